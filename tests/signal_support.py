@@ -7,7 +7,7 @@ import numpy as np
 import evomatrix
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.windows import cut
-from evomatrix.fitting import scales
+from evomatrix.fitting.windows import scales
 from evomatrix.model.model import Model
 from evomatrix.signals.features import Feature, Measure
 from evomatrix.signals.window import Mix, Window

@@ -10,7 +10,7 @@ from evomatrix import EvomatrixError
 from evomatrix.arithmetic.identity import UNTAUGHT, identity_for
 from evomatrix.arithmetic.twin import Verb
 from evomatrix.errors import EvomatrixWarning
-from evomatrix.fitting.pooling import POOLINGS
+from evomatrix.fitting.merging.pooling import POOLINGS
 from evomatrix.targets.stress import extreme_steps
 from specimens import LEARNERS, specimen
 from support import blobs, cli, digits, refused

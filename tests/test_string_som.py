@@ -8,7 +8,7 @@ from rapidfuzz.process import cdist
 import evomatrix
 from evomatrix import EvomatrixError
 from evomatrix.arithmetic.twin import Verb
-from evomatrix.fitting.string_map import place_nodes
+from evomatrix.fitting.strings.string_map import place_nodes
 from evomatrix.targets.compare import check
 from string_support import FRESCOES, string_families
 from support import cli, cli_json, target

@@ -14,7 +14,7 @@ from benchmark import markdown
 from evomatrix.arithmetic.twin import UNKNOWN, Array, Verb
 from evomatrix.data.dataset import Dataset, default_names
 from evomatrix.data.windows import excerpts, samples_for, vectors_for
-from evomatrix.fitting.window_costs import AVR_CLOCK
+from evomatrix.fitting.windows.costs import AVR_CLOCK
 from evomatrix.model.model import Model
 from evomatrix.targets.compare import check
 from evomatrix.targets.registry import find_target

@@ -29,7 +29,7 @@ _HOMES = {
     "inspect": "api.using",
     "learn": "api.using",
     "load": "model.file",
-    "merge": "fitting.merge",
+    "merge": "fitting.merging.merge",
     "monitor": "link.monitor",
     "new": "api.making",
     "observe": "api.using",

@@ -22,8 +22,8 @@ from evomatrix.data.numbers import read_numbers
 from evomatrix.data.read import Data, as_dataset
 from evomatrix.errors import EvomatrixError, EvomatrixWarning
 from evomatrix.fitting import create
-from evomatrix.fitting.networks import layers_of
-from evomatrix.fitting.quantise import FloatNet, quantise, signals_of
+from evomatrix.fitting.kinds.networks import layers_of
+from evomatrix.fitting.kinds.quantise import FloatNet, quantise, signals_of
 from evomatrix.model.model import Model
 
 AGREEMENT = {"accuracy": 0.995, "r2": 0.9999}  # with this much, weights of 8 bits are enough

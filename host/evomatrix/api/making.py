@@ -14,16 +14,18 @@ from evomatrix.data.read import Data, as_dataset, read_table
 from evomatrix.data.windows import vectors_for
 from evomatrix.errors import EvomatrixError
 from evomatrix.files import StrPath
-from evomatrix.fitting import create, memories, recordings
+from evomatrix.fitting import create
 from evomatrix.fitting import fit as fitting
 from evomatrix.fitting.budget import settle
 from evomatrix.fitting.create import Recipe
-from evomatrix.fitting.cuts import Cutting
 from evomatrix.fitting.front import covered, front_of
+from evomatrix.fitting.kinds import memories
 from evomatrix.fitting.listener import Listener
 from evomatrix.fitting.scales import Range
-from evomatrix.fitting.selection import Selection
+from evomatrix.fitting.strings.selection import Selection
 from evomatrix.fitting.target import target_for
+from evomatrix.fitting.windows import recordings
+from evomatrix.fitting.windows.cuts import Cutting
 from evomatrix.model.kinds import find_kind
 from evomatrix.model.model import Model
 from evomatrix.workers import working_on

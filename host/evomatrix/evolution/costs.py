@@ -17,7 +17,7 @@ from evomatrix.evolution.compiling import stamped
 from evomatrix.evolution.net import Net, without_idle_nodes
 from evomatrix.evolution.training import Wiring, wiring_of
 from evomatrix.fitting.budget import Costs
-from evomatrix.fitting.window_costs import flash_of
+from evomatrix.fitting.windows.costs import flash_of
 from evomatrix.network.sparse import band_ends
 from evomatrix.signals.columns import FrontEnd
 

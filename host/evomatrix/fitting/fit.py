@@ -8,19 +8,12 @@ import numpy as np
 from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.numbers import spelled_for
-from evomatrix.fitting import (
-    components,
-    create,
-    memories,
-    networks,
-    prototypes,
-    scales,
-    selection,
-    units,
-)
+from evomatrix.fitting import create, prototypes, scales
 from evomatrix.fitting.budget import Budget, settle
 from evomatrix.fitting.create import Recipe
 from evomatrix.fitting.descent import Projection, Rows, descend
+from evomatrix.fitting.kinds import components, memories, networks, units
+from evomatrix.fitting.strings import selection
 from evomatrix.model.model import Model
 
 LEAST_WEIGHT = 0.25  # so that a change in any column can still make a vector unknown
@@ -131,7 +124,7 @@ def _by_search(recipe: Recipe, data: Dataset) -> Model:
 
 
 def _by_medians(recipe: Recipe, data: Dataset) -> Model:
-    from evomatrix.fitting import string_map  # SciPy is slow to import
+    from evomatrix.fitting.strings import string_map  # SciPy is slow to import
 
     return string_map.fit(recipe, data)
 

@@ -1,39 +1,25 @@
-"""Choose each column's scale, from data or from stated ranges."""
+"""Choose the scale of each column of a table, from data or from stated ranges."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import MAX_CLASSES, MAX_INPUTS, Scaling
+from evomatrix.arithmetic.kind import MAX_INPUTS, Scaling
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
-from evomatrix.signals.columns import (
-    COARSE_SPAN,
-    INPUT_LIMITS,
-    MAX_EXPONENT,
-    Column,
-    FrontEnd,
-    to_bits,
-)
-from evomatrix.signals.measures import TOP
+from evomatrix.fitting.ranges import MAX_MAGNITUDE, check_values, headroom, ranges_of_every_class
+from evomatrix.signals.columns import INPUT_LIMITS, MAX_EXPONENT, Column, FrontEnd, to_bits
 from evomatrix.signals.scaling import MAX_STEPS, Scale
 from evomatrix.symbols.coding import PLAIN, Coding
 
 #: A range in the user's units. Two ints mean whole numbers, and a float means decimals.
 Range = tuple[float, float]
 
-NORMAL = "normal"  # the class that `fit` gives data without labels
-TAIL = 0.005  # this share of the rows at each end may be spikes
-FENCE = 0.25  # a value further than this share of the range beyond the rest is one
-UNLABELLED_CLASSES = 3  # how many data without labels is taken to hold
-WILD = 30  # so is one this many times the central range away, even if a tenth of the rows are
 DROWNED = 32  # a column this many times narrower than another is lost in a step that they share
 FAINT = 0.05  # values that are negative by no more than this share of the greatest are noise
 STRONGER = 1.5  # than any vector so far, one may be and keep its direction
-MAX_MAGNITUDE = 1e30
-LEAST_REACH = 128  # a channel of whole numbers may move this far, however still it has been
 
 
 def from_ranges(names: list[str], ranges: list[Range], scaling: Scaling, named: bool) -> FrontEnd:
@@ -66,7 +52,7 @@ def from_data(data: Dataset, scaling: Scaling, stretch: Array | None = None) -> 
         return for_strings(data.coding, scaling)
     values = data.values
     check_width(values.shape[1])
-    _check_values(data)
+    check_values(data)
     whole = (values == np.rint(values)).all(axis=0)
     if scaling is Scaling.BITS:
         to_bits(values, data.columns)
@@ -81,7 +67,7 @@ def from_data(data: Dataset, scaling: Scaling, stretch: Array | None = None) -> 
         columns = [_counts(*named, top) for named in zip(data.columns, data.units, strict=True)]
         return _front_end(columns, scaling, data.named)
 
-    lows, highs = _ranges_of_every_class(data)
+    lows, highs = ranges_of_every_class(data)
     if scaling is Scaling.LEVELS:
         return _front_end(_levels(data, lows, highs, whole), scaling, data.named)
     if scaling is Scaling.RAYS and (rays := _rays(data, lows, highs, whole)):
@@ -100,7 +86,7 @@ def from_data(data: Dataset, scaling: Scaling, stretch: Array | None = None) -> 
         spans[:] = spans.max()
     whole &= (spans > 0) | whole.all()
     spans = np.where(spans > 0, spans, np.maximum(usual, np.abs(centres) / 4))
-    spans *= _headroom(data) * (1 if stretch is None else stretch)
+    spans *= headroom(data) * (1 if stretch is None else stretch)
 
     # Headroom alone is no reason to need a wider input type.
     narrow = INPUT_LIMITS[16]
@@ -147,46 +133,6 @@ def _standard(data: Dataset, lows: Array, highs: Array, whole: Array) -> list[Co
     if least <= ordinary[:, whole].min(initial=0) and ordinary[:, whole].max(initial=0) <= most:
         lows, highs = np.where(whole, np.clip([lows, highs], least, most), [lows, highs])
     return list(map(_column, data.columns, data.units, lows, highs, whole))
-
-
-def _headroom(data: Dataset) -> float:
-    """The fewer classes have been seen, the further outside them the next will lie."""
-    classes = 0 if data.classes == [NORMAL] else len(data.classes)
-    return 1.25 + 12 / (classes or UNLABELLED_CLASSES) ** 2
-
-
-def ordinary_ranges(values: Array) -> tuple[Array, Array]:
-    """Each column's least and greatest value, spikes aside."""
-    if len(values) < 5:
-        return values.min(axis=0), values.max(axis=0)
-    ordered = np.sort(values, axis=0)
-
-    def fenced(share: float, times: float) -> tuple[Array, Array]:
-        tail = math.ceil(share * len(values))
-        low, high = ordered[tail], ordered[-1 - tail]
-        fence = np.where(high > low, times * (high - low), np.inf)
-        return low - fence, high + fence
-
-    low, high = fenced(0.1, WILD)
-    tame = (low <= ordered) & (ordered <= high)
-    lows, highs = (
-        ordered.min(0, initial=np.inf, where=tame),
-        ordered.max(0, initial=-np.inf, where=tame),
-    )
-    low, high = fenced(TAIL, FENCE) if len(values) >= 8 else (low, high)
-    return np.maximum(lows, low), np.minimum(highs, high)
-
-
-def _ranges_of_every_class(data: Dataset) -> tuple[Array, Array]:
-    """The ordinary ranges, widened so that a rare class is not mistaken for spikes."""
-    lows, highs = ordinary_ranges(data.values)
-    outside = ((data.values < lows) | (data.values > highs)).any(axis=1)
-    if data.labels is not None and len(data.classes) <= MAX_CLASSES:
-        for name in set(data.labels[outside]):
-            own = data.values[data.labels == name]
-            lows = np.minimum(lows, np.quantile(own, 0.25, axis=0, method="higher"))
-            highs = np.maximum(highs, np.quantile(own, 0.75, axis=0, method="lower"))
-    return lows, highs
 
 
 def _alike(spans: Array, units: list[str]) -> bool:
@@ -275,79 +221,6 @@ def _front_end(columns: list[Column], scaling: Scaling, named: bool) -> FrontEnd
     return replace(front, raw=True)
 
 
-def _check_values(data: Dataset) -> None:
-    if not (usable := np.abs(data.values) < MAX_MAGNITUDE).all():
-        row, place = np.argwhere(~usable)[0]
-        raise EvomatrixError(
-            f"Row {row + 1} has {data.values[row, place]} for {data.columns[place]}; "
-            "drop the row or correct the value."
-        )
-
-
 def check_width(inputs: int) -> None:
     if not 1 <= inputs <= MAX_INPUTS:
         raise EvomatrixError(f"A model takes 1 to {MAX_INPUTS} inputs, not {inputs}.")
-
-
-def for_channels(data: Dataset) -> FrontEnd:
-    """Scales that spread each channel of some recordings over a window's readings."""
-    _check_values(data)
-    values = data.values
-    lows, highs = ordinary_ranges(values)
-    whole = (values == np.rint(values)).all(axis=0) & (
-        np.abs(values) < INPUT_LIMITS[32][1] / 8
-    ).all(axis=0)
-    spans = highs - lows
-    usual = np.median(spans[spans > 0]) if spans.any() else 1.0
-    whole &= (spans > 0) | whole.all()
-    reaches = np.where(spans > 0, spans, usual) * (3 + _headroom(data)) / 2
-    narrow = INPUT_LIMITS[16]
-    fits = (narrow[0] <= lows[whole]).all() and (highs[whole] <= narrow[1]).all()
-    least, most = narrow if fits else INPUT_LIMITS[32]
-    columns = []
-    for name, unit, centre, reach, is_whole in zip(
-        data.columns, data.units, (lows + highs) / 2, reaches, whole, strict=True
-    ):
-        if is_whole:
-            reach = max(reach, LEAST_REACH)
-            low, high = max(round(centre - reach), least), min(round(centre + reach), most)
-            shift = ((high - low) // (TOP + 1)).bit_length()
-            columns.append(
-                Column(name, unit, Scale(low, high - low, TOP // (high - low >> shift), shift))
-            )
-        else:
-            exponent = min(math.floor(math.log2(TOP / 2 / reach)), MAX_EXPONENT)
-            scale = Scale(-(TOP // 2), TOP, 1, 0)
-            columns.append(Column(name, unit, scale, True, float(np.float32(centre)), exponent))
-    return FrontEnd(tuple(columns), named=data.named, rate=data.rate and float(data.rate))
-
-
-def for_spectra(data: Dataset) -> FrontEnd:
-    """The one channel of some spectra. Its counts are summed as they are, so 0 stays 0."""
-    _check_values(data)
-    peak = max(float(data.values.max()), 1e-20)
-    if (data.values == np.rint(data.values)).all() and peak < INPUT_LIMITS[32][1]:
-        # A longer exposure must not saturate, so counts always get 32 bits.
-        column = Column("count", "", Scale(0, INPUT_LIMITS[32][1], 1, 15))
-    else:
-        scale = Scale(0, INPUT_LIMITS[32][1], 1, 15)
-        column = Column("value", "", scale, True, 0.0, math.floor(math.log2(2**16 / peak)))
-    return FrontEnd((column,), named=False)
-
-
-def in_units(data: Dataset, units: Array, fewest: float) -> FrontEnd:
-    """Scales for a window's vectors, on which one unit of every column moves a cell as far.
-
-    Each spans at least `fewest` units.
-    """
-    lows, highs = ordinary_ranges(data.values)
-    widest = max(((highs - lows) / units).max() * _headroom(data), fewest)
-    least, most = INPUT_LIMITS[16]
-    columns = []
-    spans = np.maximum(widest * units, COARSE_SPAN)
-    for name, centre, span in zip(data.columns, (lows + highs) / 2, spans, strict=True):
-        low, high = max(round(centre - span / 2), least), min(round(centre + span / 2), most)
-        scale = Scale.filling(low, high)
-        gain = max(int(scale.gain * min(scale.span / span, 1)), 1)
-        columns.append(Column(name, "", replace(scale, gain=gain)))
-    return FrontEnd(tuple(columns))

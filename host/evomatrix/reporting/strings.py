@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.fitting.selection import Selection
+from evomatrix.fitting.strings.selection import Selection
 from evomatrix.matrix import grid
 from evomatrix.reporting.figures import ACCENT, FAULT, INK, MUTED, new_figure, picture
 from evomatrix.reporting.section import Line, Picture, Section, Table, percent

@@ -9,6 +9,7 @@ from evomatrix.arithmetic.kind import Scaling
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.fitting import scales
+from evomatrix.fitting.ranges import ordinary_ranges
 from evomatrix.signals.columns import INPUT_LIMITS, MAX_EXPONENT, Column, FrontEnd
 from evomatrix.signals.scaling import Scale
 
@@ -57,7 +58,7 @@ class Examples:
 def _front_end(data: Dataset, labels: Array) -> FrontEnd:
     usual = scales.from_data(data, Scaling.SCALED)
     # Class by class, so that a rare class is not taken for spikes.
-    ranges = [scales.ordinary_ranges(data.values[labels == label]) for label in np.unique(labels)]
+    ranges = [ordinary_ranges(data.values[labels == label]) for label in np.unique(labels)]
     lows, highs = np.min(ranges, axis=(0, 1)), np.max(ranges, axis=(0, 1))
     # Once the sketch has to convert floats, columns beyond 16 bits cost least if it converts them.
     most = INPUT_LIMITS[16][1] if usual.decimal else INPUT_LIMITS[32][1] // 4

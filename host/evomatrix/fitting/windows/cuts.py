@@ -9,7 +9,7 @@ from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.windows import ends_of, lengths, unroll
 from evomatrix.errors import EvomatrixError
-from evomatrix.fitting import scales
+from evomatrix.fitting.windows import scales
 from evomatrix.signals.features import Measure
 from evomatrix.signals.measures import TOP
 from evomatrix.signals.window import MAX_CHANNELS, MAX_HOP, MAX_LENGTH, MIN_LENGTH, Window

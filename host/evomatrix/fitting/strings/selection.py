@@ -12,7 +12,7 @@ from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
 from evomatrix.fitting.create import Recipe
-from evomatrix.fitting.strings import check_budget, coding_for, string_model
+from evomatrix.fitting.strings.coding import check_budget, coding_for, string_model
 from evomatrix.model.model import Model
 from evomatrix.model.steps import Steps
 from evomatrix.symbols.kind import HAMMING, LEVENSHTEIN, METRICS

@@ -9,14 +9,14 @@ from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.windows import cut as cut_windows
 from evomatrix.errors import EvomatrixError
-from evomatrix.fitting import designs, features, held_out
 from evomatrix.fitting.budget import Budget, estimate
 from evomatrix.fitting.create import Recipe
-from evomatrix.fitting.cuts import Cut, Cutting
-from evomatrix.fitting.designs import DESIGNS, Design, Draft
 from evomatrix.fitting.listener import Listener
-from evomatrix.fitting.window_costs import Room, flash_of
-from evomatrix.fitting.windowed import build
+from evomatrix.fitting.windows import designs, features, held_out
+from evomatrix.fitting.windows.build import build
+from evomatrix.fitting.windows.costs import Room, flash_of
+from evomatrix.fitting.windows.cuts import Cut, Cutting
+from evomatrix.fitting.windows.designs import DESIGNS, Design, Draft
 from evomatrix.model.model import Model
 from evomatrix.model.trials import Trial
 from evomatrix.signals.features import Measure

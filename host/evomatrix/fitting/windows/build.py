@@ -13,8 +13,9 @@ from evomatrix.fitting import fit as tables
 from evomatrix.fitting.budget import Budget, settle
 from evomatrix.fitting.create import Recipe
 from evomatrix.fitting.descent import descend
-from evomatrix.fitting.designs import Draft
-from evomatrix.fitting.window_costs import flash_of
+from evomatrix.fitting.windows.costs import flash_of
+from evomatrix.fitting.windows.designs import Draft
+from evomatrix.fitting.windows.scales import in_units
 from evomatrix.model.model import Model
 from evomatrix.signals.columns import FrontEnd
 from evomatrix.signals.window import Window
@@ -59,7 +60,7 @@ def front_of(recipe: Recipe, draft: Draft, vectors: Dataset) -> FrontEnd:
     if recipe.kind.scaling is Scaling.RAW:
         return replace(scales.from_data(vectors, Scaling.RAW), window=draft.window)
     fewest = GENERAL_SPAN * draft.design.watchful
-    return replace(scales.in_units(vectors, draft.units, fewest), window=draft.window)
+    return replace(in_units(vectors, draft.units, fewest), window=draft.window)
 
 
 def _beside(window: Window, recipe: Recipe) -> Recipe:

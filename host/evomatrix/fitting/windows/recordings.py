@@ -7,13 +7,14 @@ import numpy as np
 
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
-from evomatrix.fitting import create, held_out, prototypes
+from evomatrix.fitting import create, prototypes
 from evomatrix.fitting.create import Recipe
-from evomatrix.fitting.cuts import Cut, Cutting, cuts_of, is_timed
 from evomatrix.fitting.listener import Listener
-from evomatrix.fitting.scales import NORMAL
-from evomatrix.fitting.study import EXAMPLES, TIE, Study
-from evomatrix.fitting.windowed import around, front_of
+from evomatrix.fitting.ranges import NORMAL
+from evomatrix.fitting.windows import held_out
+from evomatrix.fitting.windows.build import around, front_of
+from evomatrix.fitting.windows.cuts import Cut, Cutting, cuts_of, is_timed
+from evomatrix.fitting.windows.study import EXAMPLES, TIE, Study
 from evomatrix.model.kinds import find_kind
 from evomatrix.model.model import Model
 

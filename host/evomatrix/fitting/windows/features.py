@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.fitting.window_costs import Room
+from evomatrix.fitting.windows.costs import Room
 from evomatrix.signals.features import OCTAVES, SHAPE_POINTS, Feature, Measure
 from evomatrix.signals.window import Window
 

@@ -7,9 +7,10 @@ from enum import Enum
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.fitting import features, prototypes
+from evomatrix.fitting import prototypes
 from evomatrix.fitting.descent import Projection, descend
-from evomatrix.fitting.window_costs import Room
+from evomatrix.fitting.windows import features
+from evomatrix.fitting.windows.costs import Room
 from evomatrix.signals.features import Feature, Measure
 from evomatrix.signals.measures import TOP
 from evomatrix.signals.window import MAX_BIAS, Mix, Window

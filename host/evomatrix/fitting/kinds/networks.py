@@ -15,7 +15,7 @@ from evomatrix.errors import EvomatrixError, EvomatrixWarning
 from evomatrix.fitting import create
 from evomatrix.fitting.budget import Budget, settle
 from evomatrix.fitting.create import Recipe
-from evomatrix.fitting.quantise import FloatNet, quantise, signals_of
+from evomatrix.fitting.kinds.quantise import FloatNet, quantise, signals_of
 from evomatrix.model.model import Model
 from evomatrix.network.layered import hidden_of
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from evomatrix.arithmetic.identity import FIRST_MINTED, UNTAUGHT
 from evomatrix.errors import EvomatrixError, EvomatrixWarning
-from evomatrix.fitting.kinship import Member, families, free_identity
-from evomatrix.fitting.pooling import POOLINGS, Pooling, Table, group
+from evomatrix.fitting.merging.kinship import Member, families, free_identity
+from evomatrix.fitting.merging.pooling import POOLINGS, Pooling, Table, group
 from evomatrix.model.model import Model
 
 Family = list[Member]

@@ -14,7 +14,7 @@ from evomatrix.errors import EvomatrixError
 from evomatrix.fitting import scales
 from evomatrix.fitting.budget import Budget, settle
 from evomatrix.fitting.create import Recipe
-from evomatrix.fitting.strings import check_budget, coding_for, overrun, string_model
+from evomatrix.fitting.strings.coding import check_budget, coding_for, overrun, string_model
 from evomatrix.matrix import grid
 from evomatrix.model.model import Model
 from evomatrix.symbols.kind import LEVENSHTEIN

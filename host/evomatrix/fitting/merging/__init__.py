@@ -1,0 +1,1 @@
+"""Combine what several boards learned. docs/merging.md explains it."""

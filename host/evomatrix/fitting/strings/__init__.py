@@ -1,0 +1,1 @@
+"""Fit the kinds that compare strings. docs/strings.md explains them."""

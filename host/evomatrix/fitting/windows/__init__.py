@@ -1,0 +1,1 @@
+"""Choose a window and its features for recordings. Start at `recordings.py`."""
