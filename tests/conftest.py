@@ -19,3 +19,8 @@ def backups(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.getbasetemp() / "backups"
     monkeypatch.setenv("EVOMATRIX_BACKUPS", str(folder))
     return folder
+
+
+@pytest.fixture
+def in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

@@ -11,10 +11,7 @@ from evomatrix import EvomatrixError, read
 from evomatrix.data.read import as_dataset
 from support import blobs, cli, cli_json, refused, write_csv
 
-
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch")
 
 
 def put(name, content="x,y\n1,2\n3,4\n"):

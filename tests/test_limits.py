@@ -15,7 +15,7 @@ import pytest
 import evomatrix
 from evomatrix.arithmetic import kind
 from evomatrix.codegen.text import MAX_MODEL_NAME
-from evomatrix.data import layout, sheet, sources, text
+from evomatrix.data import hand_written, header, sources, text
 from evomatrix.files import MAX_BYTES
 from evomatrix.model import file, model
 from evomatrix.signals import window
@@ -65,10 +65,10 @@ def make_files(folder):
     table("few.csv", numbers(40, 4))
     table("channels.csv", numbers(40, window.MAX_CHANNELS + 1))
     table("wide.csv", numbers(4, kind.MAX_INPUTS + 1))
-    table("wider.csv", numbers(2, layout.MAX_COLUMNS + 1))
+    table("wider.csv", numbers(2, header.MAX_COLUMNS + 1))
     table("ids.csv", (f"{row},c{i}" for i, row in enumerate(numbers(5000, 4))), "a,b,c,d,label\n")
     table("vast.csv", ["1e31,x", "2e31,y"], "a,label\n")
-    table("line.csv", ["1," * (sheet.MAX_CHARS // 2 + 1)])
+    table("line.csv", ["1," * (hand_written.MAX_CHARS // 2 + 1)])
     table("nested.toml", ["usb = " + "[" * 100_000])
     with (folder / "huge").open("wb") as sparse:
         sparse.truncate(text.MAX_FILE_BYTES + 1)
@@ -141,9 +141,9 @@ def test_a_folder_of_too_many_files_is_refused(tmp_path, monkeypatch):
         ("a hop", window.MAX_HOP),
         ("a data file", text.MAX_FILE_BYTES >> 20),
         ("a line", text.MAX_LINE_CHARS),
-        ("columns", layout.MAX_COLUMNS),
+        ("columns", header.MAX_COLUMNS),
         ("files in a folder", sources.MAX_FILES),
-        ("a hand-written table", sheet.MAX_CHARS),
+        ("a hand-written table", hand_written.MAX_CHARS),
         ("a model, backup or board file", MAX_BYTES >> 20),
         ("a model file's header", file.MAX_HEADER >> 20),
     ],

@@ -16,11 +16,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from evomatrix.api.keywords import make_recipe
 from evomatrix.arithmetic.twin import Array
-from evomatrix.data.cells import key, name_and_unit, some
+from evomatrix.data.cells import key, name_and_unit
 from evomatrix.data.dataset import Dataset
-from evomatrix.data.numbers import read_numbers
+from evomatrix.data.numeric_labels import read_numbers
 from evomatrix.data.read import Data, as_dataset
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, EvomatrixWarning, some
 from evomatrix.fitting import create
 from evomatrix.fitting.kinds.networks import layers_of
 from evomatrix.fitting.kinds.quantise import FloatNet, quantise, signals_of

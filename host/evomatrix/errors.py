@@ -1,4 +1,6 @@
-"""The error and the warning that mean "not a bug", and a help in wording them."""
+"""The error and the warning that mean "not a bug", and help in wording them."""
+
+from collections.abc import Iterable
 
 
 def counting(count: int, nouns: str) -> str:
@@ -7,6 +9,17 @@ def counting(count: int, nouns: str) -> str:
     if count == 1:
         noun = noun.removesuffix("es" if noun.endswith("sses") else "s")
     return f"{count:,} {noun}{space}{rest}"
+
+
+def quoted(text: str) -> str:
+    """Users' text, short and on one line, for a message."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def some(names: Iterable[str], most: int = 6) -> str:
+    listed = list(names)
+    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(name[:200] for name in listed[:most]) + rest
 
 
 class EvomatrixError(Exception):

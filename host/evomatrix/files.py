@@ -1,8 +1,7 @@
-"""Where the shipped files are, and how to write a file without ever leaving half of one."""
+"""Where the shipped files are, and how to read and write users' files safely."""
 
 import io
 import os
-import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -92,10 +91,3 @@ def cannot_write(path: StrPath, error: OSError) -> EvomatrixError:
     in_use = sys.platform == "win32" and isinstance(error, PermissionError)
     fix = "close whatever has it open, or choose" if in_use else "choose"
     return EvomatrixError(f"Cannot write {path} ({error.strerror}); {fix} another place.")
-
-
-def as_text(name: str | None) -> str:
-    """A name for a CSV cell. An apostrophe stops a spreadsheet from running it as a formula."""
-    if name and name[0] in "=+-@\t\r" and not re.fullmatch(r"[-+][\d.]*", name):
-        return "'" + name
-    return name or ""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evomatrix.files import as_text
+from evomatrix.data.cells import as_text
 
 if TYPE_CHECKING:
     from evomatrix.model.model import Predictions

@@ -10,7 +10,7 @@ import evomatrix
 from evomatrix.cli import options
 from evomatrix.cli.options import Reader
 from evomatrix.cli.output import note, print_csv, print_json
-from evomatrix.files import as_text
+from evomatrix.data.cells import as_text
 
 
 def _parse_number(_: Any, __: Any, text: str | None) -> float | None:

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data import cells
 from evomatrix.data.assemble import assemble
+from evomatrix.data.columns import Holds, choose_label, name_columns
 from evomatrix.data.dataset import Dataset, default_names
-from evomatrix.data.layout import Holds, choose_label, name_columns
 from evomatrix.data.options import Options
 from evomatrix.data.table import Table
-from evomatrix.errors import EvomatrixError
+from evomatrix.errors import EvomatrixError, quoted
 
 
 def from_array(data: ArrayLike) -> Dataset:
@@ -29,7 +29,7 @@ def from_array(data: ArrayLike) -> Dataset:
     if not np.isfinite(values).all():
         row, place = np.argwhere(~np.isfinite(values))[0]
         raise EvomatrixError(
-            f"Row {row + 1}, column {place + 1}: {cells.quoted(str(given[row, place]))} is not a "
+            f"Row {row + 1}, column {place + 1}: {quoted(str(given[row, place]))} is not a "
             "number; correct it or drop the row."
         )
     width = values.shape[1]

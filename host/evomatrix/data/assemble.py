@@ -5,18 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from evomatrix.arithmetic.twin import Array
-from evomatrix.data import faults, labels
-from evomatrix.data.cells import quoted, some
-from evomatrix.data.dataset import RATE_TOLERANCE, Aside, Dataset, default_names, same_unit
-from evomatrix.data.layout import Heading, Holds, describe
+from evomatrix.data import bad_lines, labels, recordings
+from evomatrix.data.columns import Holds, describe
+from evomatrix.data.dataset import Aside, Dataset, default_names, same_unit
 from evomatrix.data.options import Options
-from evomatrix.data.roles import MIN_EVIDENCE, Role, assign, column_keys
+from evomatrix.data.roles import MIN_EVIDENCE, Role, assign
 from evomatrix.data.sources import Source
 from evomatrix.data.table import Table
-from evomatrix.data.timing import Timing, timing
 from evomatrix.data.windows import unroll
-from evomatrix.errors import EvomatrixError
+from evomatrix.errors import EvomatrixError, quoted, some
 
 WINDOW_WIDTH = 64  # an unnamed row this wide may be a whole window
 _GUESSED = (Role.TIME, Role.ID, Role.COUNTER, Role.RUN, Role.GROUP)
@@ -36,20 +33,22 @@ def assemble(
     skipped = [
         entry
         for table, own in zip(tables, places, strict=True)
-        for entry in faults.drop_bad_rows(table, own, options.skip_bad)
+        for entry in bad_lines.drop_bad_rows(table, own, options.skip_bad)
     ]
     choices = _column_notes(tables, roles)
-    notes += faults.report(skipped) + choices
+    notes += bad_lines.report(skipped) + choices
     found = labels.find_labels(tables, sources, roles, options, notes)
 
-    clocks = [_clock(table, roles) for table in tables]
-    timing: list[str] = []
-    rates = [] if options.rate else _rates(tables, sources, clocks, timing)
+    clocks = [recordings.best_clock(table, roles) for table in tables]
+    rate_notes: list[str] = []
+    rates = [] if options.rate else recordings.find_rates(tables, sources, clocks, rate_notes)
     rate = options.rate or (rates[len(rates) // 2][0] if rates else None)
-    starts = np.concatenate([_starts(t, roles, c) for t, c in zip(tables, clocks, strict=True)])
+    starts = np.concatenate(
+        [recordings.first_rows(t, roles, c) for t, c in zip(tables, clocks, strict=True)]
+    )
     if found.rows is not None:
         starts[1:] |= found.rows[1:] != found.rows[:-1]
-    captured = found.column is None and any(map(faults.has_captures, tables))
+    captured = found.column is None and any(map(recordings.has_captures, tables))
 
     values = np.empty((len(starts), len(features)))
     row = 0
@@ -67,14 +66,14 @@ def assemble(
         np.cumsum(starts) - 1,
         None if rate is None else float(rate),
         series=rate is not None or captured or Role.RUN in roles.values(),
-        rate_doubt=_rate_doubt(rates),
+        rate_doubt=recordings.rate_doubt(rates),
         label_column=found.column,
         labels_guessed=found.guessed,
         label_doubt=found.doubt,
         labels_in_values=found.in_values,
         aside=_aside(tables, roles),
-        notes=(*notes, *timing),
-        choices=(*choices, *timing),
+        notes=(*notes, *rate_notes),
+        choices=(*choices, *rate_notes),
         skipped=tuple(skipped),
     )
     return _unfold(dataset, options.axes) if options.axes else _with_hints(dataset, tables[0])
@@ -91,21 +90,21 @@ def _share_header(tables: Sequence[Table], notes: list[str]) -> None:
 
 
 def _feature_places(table: Table, features: list[str], tables: Sequence[Table]) -> list[int]:
-    places = {name: place for place, name in enumerate(column_keys(table))}
+    places = {name: place for place, name in enumerate(table.keys)}
     for name in features:
         if name not in places:
-            other = next(other for other in tables if name in column_keys(other))
+            other = next(other for other in tables if name in other.keys)
             raise EvomatrixError(
                 f"{table.source} has {describe(table.headings)}, but {other.source} has "
                 f"{describe(other.headings)}; choose the columns that they share with --columns."
             )
         place = places[name]
-        if (heading := table.headings[place]).holds is not Holds.NUMBERS:
+        if table.headings[place].holds is not Holds.NUMBERS:
             column = table.columns[place]
             what = quoted(column[0]) if column.dtype == object else "a date or a time of day"
             raise EvomatrixError(
                 f"{table.source}, {table.unit} {table.lines[0]}, column "
-                f"{heading.name or place + 1}: {what} is not a number; correct the column, or "
+                f"{table.title(place)}: {what} is not a number; correct the column, or "
                 "leave it out with --ignore."
             )
     return [places[name] for name in features]
@@ -127,7 +126,7 @@ def _common_units(tables: Sequence[Table], places: list[list[int]]) -> list[str]
 def _column_notes(tables: Sequence[Table], roles: dict[str, Role]) -> list[str]:
     left: dict[str, str] = {}
     for table in tables:
-        for place, name in enumerate(column_keys(table)):
+        for place, name in enumerate(table.keys):
             role, title = roles[name], table.headings[place].name
             if role in (*_GUESSED, Role.TEXT) or (role is Role.EMPTY and title):
                 left.setdefault(name, f"{title or f'column {place + 1}'} ({role.value})")
@@ -136,69 +135,11 @@ def _column_notes(tables: Sequence[Table], roles: dict[str, Role]) -> list[str]:
     return [f"Not used as features: {some(left.values(), 20)}; --columns chooses otherwise."]
 
 
-def _clock(table: Table, roles: dict[str, Role]) -> tuple[Heading, Timing] | None:
-    """The time column that says the most: one with a known unit, and numbers before dates."""
-    clocks = [
-        (heading, found)
-        for name, heading, times in zip(
-            column_keys(table), table.headings, table.columns, strict=True
-        )
-        if roles[name] is Role.TIME and times.dtype != object and (found := timing(heading, times))
-    ]
-    return min(clocks, key=lambda c: (c[1].guessed, c[0].holds is Holds.MOMENTS), default=None)
-
-
-def _rates(
-    tables: Sequence[Table],
-    sources: Sequence[Source],
-    clocks: list[tuple[Heading, Timing] | None],
-    notes: list[str],
-) -> list[tuple[float, str]]:
-    """The rate and the name of each file that has one, the slowest first."""
-    stated = [source.rate for source in sources] or [None] * len(clocks)
-    rates = sorted(
-        (rate, table.source)
-        for table, own, clock in zip(tables, stated, clocks, strict=True)
-        if (rate := own or (clock and clock[1].rate))
-    )
-    if timed := [clock for own, clock in zip(stated, clocks, strict=True) if clock and not own]:
-        heading, found = timed[0]
-        unit = f", taken to be in {found.unit}," if found.guessed else ""
-        notes.append(
-            f"{heading.name or 'The time column'}{unit} gives {rates[len(rates) // 2][0]:,.5g} "
-            "samples a second; --rate sets another."
-        )
-    return rates
-
-
-def _rate_doubt(rates: list[tuple[float, str]]) -> str | None:
-    if not rates or rates[-1][0] <= rates[0][0] * (1 + 2 * RATE_TOLERANCE):
-        return None
-    (slowest, one), (fastest, other) = rates[0], rates[-1]
-    return (
-        f"{one} has {slowest:.4g} samples a second and {other} has {fastest:.4g}, so their windows "
-        "would not compare; use files of one rate, or take them all as one with --rate HZ."
-    )
-
-
-def _starts(table: Table, roles: dict[str, Role], clock: tuple[Heading, Timing] | None) -> Array:
-    """Whether each row is the first of a recording."""
-    starts = np.zeros(len(table.lines) + 1, bool)
-    starts[0] = True
-    starts[np.searchsorted(table.lines, faults.capture_starts(table), "right")] = True
-    for name, column in zip(column_keys(table), table.columns, strict=True):
-        if roles[name] in (Role.RUN, Role.GROUP):
-            starts[1:-1] |= column[1:] != column[:-1]
-    if clock:
-        starts[1:-1] |= clock[1].pauses
-    return starts[:-1]
-
-
 def _aside(tables: Sequence[Table], roles: dict[str, Role]) -> tuple[Aside, ...]:
     """The columns of numbers that were left out by a guess, for a model that was made with them."""
-    by_key = [dict(zip(column_keys(t), t.columns, strict=True)) for t in tables]
+    by_key = [dict(zip(t.keys, t.columns, strict=True)) for t in tables]
     aside, before = [], 0
-    for name, heading in zip(column_keys(tables[0]), tables[0].headings, strict=True):
+    for name, heading in zip(tables[0].keys, tables[0].headings, strict=True):
         parts = [own[name] for own in by_key if name in own and own[name].dtype != object]
         if roles[name] in _GUESSED and heading.holds is Holds.NUMBERS and len(parts) == len(tables):
             aside.append(Aside(heading.name, heading.unit, before, np.concatenate(parts)))

@@ -115,17 +115,13 @@ def key(name: str) -> str:
     return _IDLE_SPACE.sub("", " ".join(words))
 
 
+def as_text(name: str | None) -> str:
+    """A name for a CSV cell. An apostrophe stops a spreadsheet from running it as a formula."""
+    if name and name[0] in "=+-@\t\r" and not re.fullmatch(r"[-+][\d.]*", name):
+        return "'" + name
+    return name or ""
+
+
 def unguarded(text: str) -> str:
-    """Text without the apostrophe that stops a spreadsheet from running it as a formula."""
+    """A cell without the apostrophe of `as_text`."""
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
-
-
-def quoted(text: str) -> str:
-    """Users' text, short and on one line, for a message."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")
-
-
-def some(names: Iterable[str], most: int = 6) -> str:
-    listed = list(names)
-    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return ", ".join(name[:200] for name in listed[:most]) + rest

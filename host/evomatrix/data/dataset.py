@@ -8,8 +8,8 @@ import numpy as np
 
 from evomatrix.arithmetic.kind import Kind
 from evomatrix.arithmetic.twin import Array
-from evomatrix.data.cells import key, quoted, some
-from evomatrix.errors import EvomatrixError
+from evomatrix.data.cells import key
+from evomatrix.errors import EvomatrixError, quoted, some
 from evomatrix.model.model import Model
 from evomatrix.signals.columns import FrontEnd
 from evomatrix.symbols.coding import Coding

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.data.cells import key, quoted, some
+from evomatrix.data.cells import key
 from evomatrix.data.dataset import NO_LABEL_COLUMN
+from evomatrix.data.file_labels import Doubt, labels_from_names
 from evomatrix.data.options import Options
-from evomatrix.data.roles import Role, column_keys
-from evomatrix.data.sources import Doubt, Source, labels_from_names
+from evomatrix.data.roles import Role
+from evomatrix.data.sources import Source
 from evomatrix.data.table import Table
 from evomatrix.data.text import STDIN
-from evomatrix.errors import EvomatrixError
+from evomatrix.errors import EvomatrixError, quoted, some
 
 MAX_JUDGED = 100_000  # rows by which a column is judged
 _LIKE_LABELS = {
@@ -46,7 +47,7 @@ def adopt_text_column(
     tables: Sequence[Table], roles: dict[str, Role], options: Options, notes: list[str]
 ) -> None:
     """Where nothing is called label, make a lone column of classes at either end the label."""
-    table, keys = tables[0], column_keys(tables[0])
+    table, keys = tables[0], tables[0].keys
     texts = [place for place, name in enumerate(keys) if roles[name] is Role.TEXT]
     if not texts or Role.LABEL in roles.values():
         return
@@ -63,7 +64,7 @@ def adopt_text_column(
         return
     if not table.named or (varies and len(tables) == 1):
         roles[keys[place]] = Role.LABEL
-        notes.append(f"Labels come from {_title(table, place)}; --label names another column.")
+        notes.append(f"Labels come from column {table.title(place)}; --label names another column.")
 
 
 def find_labels(
@@ -83,10 +84,7 @@ def find_labels(
         column = None
         for i, table in enumerate(() if options.label_from else tables):
             if (place := _label_place(table, roles)) is not None:
-                found[i], column = (
-                    table.columns[place],
-                    table.headings[place].name or str(place + 1),
-                )
+                found[i], column = table.columns[place], table.title(place)
             elif sources:
                 found[i] = sources[i].label
         if lacking := [i for i, labels in enumerate(found) if labels is None]:
@@ -104,19 +102,15 @@ def find_labels(
     return Labels(np.concatenate(parts), column, bool(lacking) and not options.label_from)
 
 
-def _title(table: Table, place: int) -> str:
-    return f"column {table.headings[place].name or place + 1}"
-
-
 def _label_place(table: Table, roles: dict[str, Role]) -> int | None:
-    for place, name in enumerate(column_keys(table)):
+    for place, name in enumerate(table.keys):
         labels = table.columns[place]
         if roles[name] is Role.LABEL and labels.dtype == object and any(labels):
             if not all(labels):
                 line = table.lines[np.argmax(labels == "")]
                 raise Doubt(
-                    f"{table.source}, {table.unit} {line}, {_title(table, place)}: the label is "
-                    "missing; fill it in or delete the row."
+                    f"{table.source}, {table.unit} {line}, column {table.title(place)}: "
+                    "the label is missing; fill it in or delete the row."
                 )
             return place
     return None
@@ -124,7 +118,7 @@ def _label_place(table: Table, roles: dict[str, Role]) -> int | None:
 
 def _numbered_classes(table: Table, roles: dict[str, Role]) -> str | None:
     """The last feature's name or number, if its name or its few small values suggest labels."""
-    features = [p for p, name in enumerate(column_keys(table)) if roles[name] is Role.FEATURE]
+    features = [p for p, name in enumerate(table.keys) if roles[name] is Role.FEATURE]
     name, values = table.headings[features[-1]].name, table.columns[features[-1]][:MAX_JUDGED]
     if len(features) < 2 or not np.isin(values, np.arange(-1, 31)).all():
         return None
@@ -142,9 +136,7 @@ def _by_name(
     notes: list[str],
 ) -> list[str]:
     texts = [
-        first.headings[place].name or str(place + 1)
-        for place, name in enumerate(column_keys(first))
-        if roles[name] is Role.TEXT
+        first.title(place) for place, name in enumerate(first.keys) if roles[name] is Role.TEXT
     ]
     if texts and Role.LABEL not in roles.values() and not options.label_from:
         raise Doubt(

@@ -1,19 +1,69 @@
 """Parse lines one at a time, as they come from a serial port or a pipe."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from evomatrix.data import cells
 from evomatrix.data.cells import key
-from evomatrix.data.layout import LABEL_NAMES
-from evomatrix.data.lines import SPACES, find_delimiter, named_parts, split, undress
+from evomatrix.data.columns import LABEL_NAMES
+from evomatrix.data.delimiters import SPACES, find_delimiter, split
 from evomatrix.data.roles import is_bookkeeping
+from evomatrix.data.serial_log import named_parts, undress
+from evomatrix.data.string_file import tidy
+from evomatrix.data.text import without_marks
+from evomatrix.errors import some
+from evomatrix.symbols.coding import Coding
 
 _HEADER_DELIMITERS = ("\t", ";", ",", SPACES)
 
 
-class LineParser:
-    """Turns lines into samples without looking ahead, so it judges columns by name alone.
+class Parser(ABC):
+    """Turns each line into a sample, or keeps the reason why it is none."""
+
+    def __init__(self) -> None:
+        #: The last sample's label, if its line had one.
+        self.label: str | None = None
+        #: The number of each line that was junk, and why.
+        self.skipped: list[tuple[int, str]] = []
+        self._count = 0
+
+    def parse(self, line: str) -> list[float] | None:
+        """The sample that a line completes, or None."""
+        self._count += 1
+        return self._parse(without_marks(line).strip("\r\n"))
+
+    @abstractmethod
+    def _parse(self, line: str) -> list[float] | None: ...
+
+    def _labelled(self, values: list[float], label: str | None) -> list[float]:
+        self.label = cells.unguarded(label) if label else None
+        return values
+
+    def _skip(self, reason: str) -> list[float] | None:
+        self.skipped.append((self._count, reason))
+        return None
+
+
+class StringParser(Parser):
+    """For lines that each hold a string, and perhaps then its label."""
+
+    def __init__(self, coding: Coding) -> None:
+        super().__init__()
+        self._coding = coding
+        self._delimiters = [d for d in "\t;," if d not in coding.alphabet]
+
+    def _parse(self, line: str) -> list[float] | None:
+        if not (line := tidy(line)):
+            return None
+        text, *rest = next((split(line, d) for d in self._delimiters if d in line), [line])
+        for _, fault in self._coding.faults([text]):
+            return self._skip(fault)
+        return self._labelled(self._coding.encode([text])[0].tolist(), rest[0] if rest else None)
+
+
+class LineParser(Parser):
+    """For lines of numbers. It cannot look ahead, so it judges columns by name alone.
 
     Given `columns`, it returns just those, in that order: by name where the lines have names and
     `named` is true, and otherwise by position. Without them it returns every number but times and
@@ -21,12 +71,9 @@ class LineParser:
     """
 
     def __init__(self, columns: Sequence[str] | None = None, named: bool = True) -> None:
+        super().__init__()
         #: The names of the values that `parse` returns, once they are known.
         self.columns = None if columns is None else list(columns)
-        #: The last sample's label, if its line had one.
-        self.label: str | None = None
-        #: The number of each line that was junk, and why.
-        self.skipped: list[tuple[int, str]] = []
         self._given = columns is not None
         self._by_name = self._given and named
         self._width = None if columns is None else len(columns)
@@ -34,12 +81,9 @@ class LineParser:
         self._header: list[str] = []
         self._words: list[str] = []  # the last line of words, which may prove to be the header
         self._held: dict[str, str] = {}
-        self._count = 0
 
-    def parse(self, line: str) -> list[float] | None:
-        """The sample that a line completes, or None."""
-        self._count += 1
-        line = undress(line.strip("\r\n\0\ufeff"))
+    def _parse(self, line: str) -> list[float] | None:
+        line = undress(line)
         if not line.strip():
             return None
         if parts := named_parts(line):
@@ -95,7 +139,7 @@ class LineParser:
         if not self._given and self.columns is not None:
             chosen = self.columns
         if missing := [name for name in chosen if key(name) not in by_key]:
-            return self._skip(f"no {cells.some(missing)}")
+            return self._skip(f"no {some(missing)}")
         values = self._accept([by_key[key(name)] for name in chosen], label, bool(self._header))
         if values is not None and self.columns is None:
             self.columns = chosen
@@ -112,9 +156,4 @@ class LineParser:
             self._width = len(values)
         if len(values) != self._width:
             return self._skip(f"{len(values)} values, not {self._width}")
-        self.label = cells.unguarded(label) if label else None
-        return values
-
-    def _skip(self, reason: str) -> list[float] | None:
-        self.skipped.append((self._count, reason))
-        return None
+        return self._labelled(values, label)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from evomatrix.data.cells import key, name_and_unit, quoted
+from evomatrix.data.cells import key, name_and_unit
 from evomatrix.errors import EvomatrixError
 from evomatrix.symbols.coding import Coding
 
@@ -72,7 +72,3 @@ def places(term: str, names: Sequence[str]) -> list[int]:
         first, last = int(span[1]), int(span[2] or span[1])
         return list(range(first - 1, last)) if first >= 1 and last <= len(names) else []
     return [place for place, name in enumerate(keys) if fnmatchcase(name, key(term))]
-
-
-def no_such_column(source: str, term: str, flag: str, has: str) -> EvomatrixError:
-    return EvomatrixError(f"{source} has no column {quoted(term)} for {flag}; it has {has}.")

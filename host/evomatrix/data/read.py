@@ -1,9 +1,4 @@
-"""Make a dataset from files, folders or arrays. docs/data.md gives the rules.
-
-A file goes through `text`, `lines` and `layout` to become a `table`. `assemble` joins the tables,
-with `roles` for the columns, `faults` for the bad lines, `labels` and `timing`.
-Strings of symbols go through `string_file` and `strings` instead.
-"""
+"""Make a dataset from files, folders or arrays. docs/data.md gives the rules."""
 
 from collections.abc import Iterable, Sequence
 from os import PathLike
@@ -15,11 +10,11 @@ from evomatrix.arithmetic.kind import Kind, Scaling
 from evomatrix.data import arrays
 from evomatrix.data.assemble import assemble
 from evomatrix.data.dataset import Dataset
+from evomatrix.data.hand_written import read_table
+from evomatrix.data.number_file import read_number_file
 from evomatrix.data.options import Options
-from evomatrix.data.sheet import read_table
 from evomatrix.data.sources import SUFFIXES, find_sources
 from evomatrix.data.strings import read_string_files, strings
-from evomatrix.data.table import read_file
 from evomatrix.errors import EvomatrixError
 from evomatrix.files import StrPath
 from evomatrix.model.model import Model
@@ -40,7 +35,7 @@ def read(*paths: StrPath, **options: Any) -> Dataset:
     sources = find_sources(paths, notes)
     if chosen.of_strings:
         return read_string_files(sources, chosen, notes)
-    tables = [read_file(source.path, chosen) for source in sources]
+    tables = [read_number_file(source.path, chosen) for source in sources]
     return assemble(tables, sources, chosen, notes)
 
 

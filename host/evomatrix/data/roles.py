@@ -7,10 +7,10 @@ from enum import Enum
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.data import timing
+from evomatrix.data import clock
 from evomatrix.data.cells import key
-from evomatrix.data.layout import Heading, Holds, describe
-from evomatrix.data.options import Options, no_such_column, places, terms
+from evomatrix.data.columns import Heading, Holds, describe, no_such_column
+from evomatrix.data.options import Options, places, terms
 from evomatrix.data.table import Table
 from evomatrix.errors import EvomatrixError
 
@@ -18,7 +18,7 @@ MIN_EVIDENCE = 20  # rows that it takes to judge a column by its values alone
 MAX_VOTERS = 5  # of many files, the longest judge for all
 
 _TIME = {"time", "timestamp", "timestamps", "date", "datetime", "millis", "micros", "uptime"}
-_WITH_TIME = {"stamp", "elapsed", "unix", "epoch", "utc", "local", "of", "day", *timing.UNIT_WORDS}
+_WITH_TIME = {"stamp", "elapsed", "unix", "epoch", "utc", "local", "of", "day", *clock.UNIT_WORDS}
 _MAYBE_TIME = {"t", "ts", "tick", "ticks", "times", "zeit", "tiempo", "temps", "tempo", "tijd"}
 _IDS = {"id", "idx", "index", "uuid", "seq", "rowid", "#", "no.", "nr", "rownumber"}
 _COUNTERS = {"n", "i", "no", "row", "line", "sample", "frame", "packet", "count", "counter", "step"}
@@ -41,21 +41,16 @@ class Role(Enum):
     EMPTY = "empty"
 
 
-def column_keys(table: Table) -> list[str]:
-    """What matches a column with its like in other files: its name, or else its place."""
-    return [key(heading.name) or f"\0{place}" for place, heading in enumerate(table.headings)]
-
-
 def assign(tables: Sequence[Table], options: Options) -> dict[str, Role]:
     """Each column's role by its key, the same in every file. The features come in order."""
     votes: dict[str, Counter[Role]] = {}
     voters: Counter[str] = Counter()
     for table in sorted(tables, key=lambda table: -len(table.lines)):
-        for place, name in enumerate(column_keys(table)):
+        for place, name in enumerate(table.keys):
             if voters[name] < MAX_VOTERS:
                 voters[name] += 1
                 votes.setdefault(name, Counter())[_guess(table, place)] += len(table.lines)
-    order = dict.fromkeys(name for table in tables for name in column_keys(table))
+    order = dict.fromkeys(name for table in tables for name in table.keys)
     roles = {name: _winner(votes[name]) for name in order}
 
     for term in terms(options.ignore):
@@ -87,14 +82,14 @@ def _winner(votes: Counter[Role]) -> Role:
 def _chosen(term: str, tables: Sequence[Table], flag: str) -> list[str]:
     for table in tables:
         if found := places(term, [heading.name for heading in table.headings]):
-            keys = column_keys(table)
+            keys = table.keys
             return [keys[place] for place in found]
-    raise no_such_column(tables[0].source, term, flag, describe(tables[0].headings))
+    raise no_such_column(tables[0].source, term, flag, tables[0].headings)
 
 
 def _guess(table: Table, place: int) -> Role:
     heading, values = table.headings[place], table.columns[place]
-    name, words = key(heading.name), timing.words(heading.name)
+    name, words = key(heading.name), clock.words(heading.name)
     if heading.holds is Holds.LABELS:
         return Role.LABEL
     if heading.holds is Holds.MOMENTS or _is_time(words):
@@ -117,7 +112,7 @@ def _guess(table: Table, place: int) -> Role:
 
 def is_bookkeeping(name: str) -> bool:
     """Whether a column's name alone shows that it is no sensor."""
-    words = timing.words(name)
+    words = clock.words(name)
     return _is_time(words) or _is_id(key(name), words) or key(name) in _RUNS | _GROUPS
 
 
@@ -136,19 +131,19 @@ def _in_runs(values: Array) -> bool:
 
 
 def _by_values(heading: Heading, values: Array, place: int, named: bool) -> Role:
-    words = set(timing.words(heading.name))
+    words = set(clock.words(heading.name))
     timely = words & (_TIME | _MAYBE_TIME | {"elapsed"}) or (words and words <= _WITH_TIME)
-    if timely and timing.ticks_steadily(values):
+    if timely and clock.ticks_steadily(values):
         return Role.TIME
-    if timely and len(values) >= MIN_EVIDENCE and timing.mostly_rises(values):
+    if timely and len(values) >= MIN_EVIDENCE and clock.mostly_rises(values):
         return Role.TIME
     unnamed_index = named and place == 0 and not heading.name
     if len(values) < (2 if words & _COUNTERS or unnamed_index else MIN_EVIDENCE):
         return Role.FEATURE
     if unnamed_index and not (values % 1).any() and len(np.unique(values)) == len(values):
-        return Role.TIME if timing.ticks_steadily(values) and values[1] > values[0] + 1 else Role.ID
+        return Role.TIME if clock.ticks_steadily(values) and values[1] > values[0] + 1 else Role.ID
     if np.mean(values[1:] == values[:-1] + 1) >= 0.85 and not (values % 1).any():
         return Role.COUNTER
-    if place == 0 and not heading.unit and len(values) >= 5 and timing.ticks_steadily(values):
+    if place == 0 and not heading.unit and len(values) >= 5 and clock.ticks_steadily(values):
         return Role.TIME if not heading.name or values[0] > 1e9 else Role.FEATURE
     return Role.FEATURE

@@ -1,4 +1,4 @@
-"""Find the files under the paths that a user gave, and the labels that their names imply."""
+"""Find the files under the paths that a user gave, and what an index says of them."""
 
 import os
 import re
@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evomatrix.data import cells
-from evomatrix.data.cells import key, some
-from evomatrix.data.dataset import SPLITS
-from evomatrix.data.sheet import read_table
+from evomatrix.data.cells import key
+from evomatrix.data.hand_written import read_table
 from evomatrix.data.text import STDIN
-from evomatrix.errors import EvomatrixError
+from evomatrix.errors import EvomatrixError, quoted, some
 from evomatrix.files import StrPath
 
 MAX_FILES = 100_000
@@ -20,8 +19,6 @@ INDEX_LEVELS = 3  # an index may be this many folders above a file
 SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".dat", ".data")
 
 _PAPERS = re.compile(r"(readme|licen[cs]e|notes|changelog|requirements)\.txt", re.IGNORECASE)
-_OCCASIONS = {"person", "subject", "user", "participant", "session", "day", "trial", "load"}
-_TAKES = {"sample", "rec", "recording", "capture", "trial", "take", "data", "log", "file"}
 
 
 @dataclass(frozen=True)
@@ -30,10 +27,6 @@ class Source:
     given: bool  #: named by the user, not found in a folder
     label: str | None = None  #: from an index
     rate: float | None = None  #: from an index
-
-
-class Doubt(Exception):
-    """The labels cannot be told. This matters only to a command that needs them."""
 
 
 def find_sources(paths: Sequence[StrPath], notes: list[str]) -> list[Source]:
@@ -132,61 +125,6 @@ def _rate(index: Path, file: str, cell: str | None) -> float | None:
         return None
     if not cells.is_number(cell) or cells.number(cell) <= 0:
         raise EvomatrixError(
-            f"{index} gives {file} the rate {cells.quoted(cell)}; write samples a second, as 100."
+            f"{index} gives {file} the rate {quoted(cell)}; write samples a second, as 100."
         )
     return cells.number(cell)
-
-
-def labels_from_names(sources: Sequence[Source], way: str | None) -> tuple[list[str], str]:
-    """Each file's label, and which of "file", "prefix" and "folder" gave it."""
-    paths = [Path(source.path).absolute() for source in sources]
-    ways = {
-        "file": [_stem(path.name) for path in paths],
-        "prefix": [_prefix(_stem(path.name)) or _stem(path.name) for path in paths],
-        "folder": [Path(os.path.normpath(path)).parent.name for path in paths],
-    }
-    way = way or _likely_way(ways["file"], ways["folder"], all(s.given for s in sources))
-    return ways[way], way
-
-
-def _stem(name: str) -> str:
-    """Edge Impulse writes label.id.csv. The point in speed_1.5.csv ends nothing."""
-    stem = Path(name).stem
-    return stem if re.fullmatch(r"[^.]*\d\.\d{1,3}[^\d.]*", stem) else stem.split(".")[0] or stem
-
-
-def _prefix(name: str) -> str:
-    """A name without the number of its take: punch_03 and "punch (2)" give punch."""
-    return re.sub(r"[\d\s_()-]*\d\)?$", "", name)
-
-
-def _likely_way(stems: list[str], folders: list[str], given: bool) -> str:
-    prefixes = {_prefix(stem).lower() for stem in stems}
-    homes = {folder for folder in folders if folder.lower() not in SPLITS}
-    if len(homes) > 1:
-        pairs = {(_prefix(s).lower(), f) for s, f in zip(stems, folders, strict=True)}
-        if len(set(stems)) == len(stems) == len(homes) == len(prefixes) and given:
-            return "file"
-        if len(prefixes) == 1 or len(pairs) == len(prefixes):
-            return "folder"
-        # The same names recur in each folder. person1 is no class, but speed1 may be.
-        if not {_prefix(home).lower() for home in homes} <= _OCCASIONS:
-            raise Doubt(
-                f"The labels may be the folders' names ({some(sorted(homes), 3)}) or the files' "
-                f"({some(sorted(set(stems)), 3)}); say which with --label-from folder or file."
-            )
-    elif len(set(stems)) > 1 and len(prefixes) == 1 and homes:
-        if prefixes <= _TAKES | {folders[0].lower()}:
-            return "folder"
-        if prefixes == {""}:
-            raise Doubt(
-                f"The files' names ({some(stems, 3)}) may be classes or takes of {folders[0]}; "
-                "say which with --label-from file or folder."
-            )
-    takes = {stem for stem in stems if _prefix(stem) != stem}
-    if len(prefixes) > 1 and len(takes) > len(set(map(_prefix, takes))):
-        raise Doubt(
-            f"Files such as {some(sorted(takes), 2)} may be classes of their own or takes of one; "
-            "say which with --label-from file or prefix."
-        )
-    return "file"

@@ -12,14 +12,24 @@ import numpy as np
 
 from evomatrix.data import cells
 from evomatrix.data.alphabets import stated_alphabet
-from evomatrix.data.cells import key, quoted
-from evomatrix.data.layout import LABEL_NAMES, Heading, Holds, choose_label, describe, name_columns
-from evomatrix.data.lines import CONTINUED, NO_DELIMITER, SPACES, join_quoted, split, undress
-from evomatrix.data.options import Options, no_such_column, places, terms
+from evomatrix.data.cells import key
+from evomatrix.data.columns import (
+    LABEL_NAMES,
+    Heading,
+    Holds,
+    choose_label,
+    describe,
+    name_columns,
+    no_such_column,
+)
+from evomatrix.data.delimiters import NO_DELIMITER, SPACES, split
+from evomatrix.data.options import Options, places, terms
 from evomatrix.data.roles import is_bookkeeping
-from evomatrix.data.table import TOTAL, Table
-from evomatrix.data.text import blocks, name_of, open_text
-from evomatrix.errors import EvomatrixError
+from evomatrix.data.rows import TOTAL
+from evomatrix.data.serial_log import undress
+from evomatrix.data.table import Table
+from evomatrix.data.text import CONTINUED, name_of, numbered_lines
+from evomatrix.errors import EvomatrixError, quoted
 from evomatrix.files import StrPath
 from evomatrix.symbols.coding import spellings
 
@@ -40,16 +50,12 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
-def read_strings(path: StrPath, options: Options) -> Table:
+def read_string_file(path: StrPath, options: Options) -> Table:
     """A table of the strings, and then of their labels if the file has any."""
     table, alphabet = Table(name_of(path), [Heading("string", holds=Holds.TEXT)]), None
     if stated := stated_alphabet(options):
         alphabet = spellings(stated).keys()
-    text = (
-        line
-        for block in blocks(open_text(path, options.encoding), table.source)
-        for line in join_quoted(block)
-    )
+    text = (line for _, block in numbered_lines(path, options.encoding) for line in block)
     lines = {n: line for n, line in enumerate(map(tidy, text), 1) if line not in ("", CONTINUED)}
     if _SEPARATOR.fullmatch(lines.get(1, "")):
         del lines[1]
@@ -230,7 +236,7 @@ def _string_columns(
 
     def chosen(choice: str, flag: str) -> list[int]:
         if not (found := places(choice, names)):
-            raise no_such_column(source, choice, flag, describe(headings))
+            raise no_such_column(source, choice, flag, headings)
         return found
 
     ignored = {place for term in terms(options.ignore) for place in chosen(term, "--ignore")}

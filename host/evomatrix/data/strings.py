@@ -10,17 +10,15 @@ from numpy.typing import ArrayLike
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data import arrays
 from evomatrix.data.alphabets import choose_coding
-from evomatrix.data.cells import some, unguarded
+from evomatrix.data.bad_lines import report
 from evomatrix.data.dataset import Dataset, Skipped
-from evomatrix.data.faults import report
 from evomatrix.data.labels import find_labels
-from evomatrix.data.lines import split
 from evomatrix.data.options import Options
-from evomatrix.data.roles import Role, column_keys
+from evomatrix.data.roles import Role
 from evomatrix.data.sources import Source
-from evomatrix.data.string_file import read_strings, tidy
+from evomatrix.data.string_file import read_string_file
 from evomatrix.data.table import Table
-from evomatrix.errors import EvomatrixError, counting
+from evomatrix.errors import EvomatrixError, counting, some
 from evomatrix.symbols.coding import PLAIN, REMAKE, Coding, as_strings
 
 MAX_VALUES = 1 << 27  #: strings times the inputs that each becomes
@@ -36,7 +34,7 @@ def strings(texts: Iterable[str], labels: ArrayLike | None = None, **options: An
 
 
 def read_string_files(sources: Sequence[Source], options: Options, notes: list[str]) -> Dataset:
-    tables = [read_strings(source.path, options) for source in sources]
+    tables = [read_string_file(source.path, options) for source in sources]
     for table in tables:
         if table.remarks:
             lines = some(map(str, table.remarks))
@@ -52,7 +50,7 @@ def read_string_files(sources: Sequence[Source], options: Options, notes: list[s
         return lines[place]
 
     dataset = _coded(texts, coding, options, where)
-    roles = {name: Role.LABEL for table in tables for name in column_keys(table)}
+    roles = {name: Role.LABEL for table in tables for name in table.keys}
     if coding.scheme == PLAIN and len(sources) == 1 and not options.label_from:
         sources = []  # the kinds that compare strings have no use for a file's name as a class
     found = find_labels(tables, sources, roles | {"string": Role.FEATURE}, options, notes)
@@ -95,25 +93,3 @@ def _coded(
     return Dataset(
         values, names, [""] * len(names), True, None, recordings, strings=listed, coding=coding
     )
-
-
-class StringParser:
-    """As `live.LineParser`, for lines that each hold a string and perhaps then its label."""
-
-    def __init__(self, coding: Coding) -> None:
-        self.label: str | None = None
-        self.skipped: list[tuple[int, str]] = []
-        self._coding, self._count = coding, 0
-        self._delimiters = [d for d in "\t;," if d not in coding.alphabet]
-
-    def parse(self, line: str) -> list[float] | None:
-        self._count += 1
-        if not (line := tidy(line.strip("\r\n\0\ufeff"))):
-            return None
-        text, *rest = next((split(line, d) for d in self._delimiters if d in line), [line])
-        for _, fault in self._coding.faults([text]):
-            self.skipped.append((self._count, fault))
-            return None
-        self.label = unguarded(rest[0]) if rest and rest[0] else None
-        values: list[float] = self._coding.encode([text])[0].tolist()
-        return values

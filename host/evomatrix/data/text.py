@@ -1,8 +1,10 @@
-"""Turn a file, or standard input, into blocks of lines."""
+"""Turn a file, or standard input, into numbered lines."""
 
 import io
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from charset_normalizer import from_bytes
 
@@ -14,9 +16,21 @@ MAX_FILE_BYTES = 1 << 30
 MAX_LINE_CHARS = 1 << 20
 BLOCK_CHARS = 1 << 18
 MAX_CELL_LINES = 20  # a quoted cell may hold this many line breaks
+CONTINUED = "\0"  #: stands for a line that was joined to an earlier one
 
+Numbered = tuple[Sequence[int], list[str]]  #: a block of lines, with their numbers
+
+_OPEN_QUOTE = re.compile(r'(?:^|[,;\t|])"(?:[^"]|"")*+$')
 #: What editors, spreadsheets and terminals write unasked. Any other needs --encoding.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+#: A table is no prose, so the library gets one byte to score, and goes by which of them decode.
+_encodings_of = partial(
+    from_bytes,
+    cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
+    steps=1,
+    chunk_size=1,
+    threshold=1e9,
+    preemptive_behaviour=False,
+)
 _NOT_TEXT = {
     b"PK\x03\x04": "a spreadsheet or a zip archive; save or unpack it as CSV",
     b"\xd0\xcf\x11\xe0": "a spreadsheet; save it as CSV",
@@ -33,14 +47,7 @@ def name_of(path: StrPath) -> str:
 def open_text(path: StrPath, encoding: str | None = None) -> io.TextIOWrapper:
     """The text of a file, whatever its line ends."""
     content = _content(path)
-    for magic, what in _NOT_TEXT.items():
-        if content.startswith(magic):
-            raise EvomatrixError(f"{name_of(path)} is {what}.")
-    if encoding is None:
-        # Bytes that are valid UTF-8 are so by intent, however well they score as Western text.
-        fits = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1e9, steps=1)
-        names = [name for fit in fits for name in fit.could_be_from_charset]
-        encoding = "utf_8" if "utf_8" in names or not names else names[0]
+    encoding = encoding or _encodings_of(content)[0].encoding
     try:
         return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace")
     except LookupError:
@@ -49,20 +56,37 @@ def open_text(path: StrPath, encoding: str | None = None) -> io.TextIOWrapper:
         ) from None
 
 
-def blocks(text: io.TextIOWrapper, source: str) -> Iterator[list[str]]:
-    """Lines without their ends. A block never ends inside a quoted cell."""
+def without_marks(text: str) -> str:
+    """A byte order mark recurs where files were joined. Serial ports add NULs, and DOS a ^Z."""
+    return text.replace("\ufeff", "").replace("\0", "").replace("\x1a", "")
+
+
+def numbered_lines(path: StrPath, encoding: str | None) -> Iterator[Numbered]:
+    """Lines without their ends, a block at a time. A block never ends inside a quoted cell."""
+    text, start = open_text(path, encoding), 1
     while block := text.read(BLOCK_CHARS):
         for _ in range(MAX_CELL_LINES):
             rest = text.readline(MAX_LINE_CHARS)
             if len(rest) == MAX_LINE_CHARS:
-                raise line_too_long(source)
+                raise line_too_long(name_of(path))
             block += rest
             if block.count('"') % 2 == 0:
                 break
-        # A byte order mark recurs where files were joined. Serial ports add NULs, and DOS a ^Z.
-        for mark in "\ufeff\0\x1a":
-            block = block.replace(mark, "")
-        yield block.removesuffix("\n").split("\n")
+        lines = without_marks(block).removesuffix("\n").split("\n")
+        yield range(start, start + len(lines)), _join_quoted(lines)
+        start += len(lines)
+
+
+def _join_quoted(lines: list[str]) -> list[str]:
+    """Rejoin rows that have a line break in a quoted cell. Every line keeps its number."""
+    for start in [i for i, line in enumerate(lines) if '"' in line and line.count('"') % 2]:
+        if _OPEN_QUOTE.search(lines[start]):
+            for end in range(start + 1, min(start + MAX_CELL_LINES, len(lines))):
+                if lines[end].count('"') % 2:
+                    lines[start] = "\n".join(lines[start : end + 1])
+                    lines[start + 1 : end + 1] = [CONTINUED] * (end - start)
+                    break
+    return lines
 
 
 def line_too_long(source: str) -> EvomatrixError:
@@ -75,10 +99,15 @@ def line_too_long(source: str) -> EvomatrixError:
 def _content(path: StrPath) -> bytes:
     try:
         if path == STDIN:
-            return read_stream(sys.stdin.buffer, name_of(path), MAX_FILE_BYTES)
-        return read_bytes(path, MAX_FILE_BYTES)
+            content = read_stream(sys.stdin.buffer, name_of(path), MAX_FILE_BYTES)
+        else:
+            content = read_bytes(path, MAX_FILE_BYTES)
     except TooLong:
         raise EvomatrixError(
             f"{name_of(path)} is larger than {MAX_FILE_BYTES >> 20:,} MiB; "
             "split it into smaller files."
         ) from None
+    for magic, what in _NOT_TEXT.items():
+        if content.startswith(magic):
+            raise EvomatrixError(f"{name_of(path)} is {what}.")
+    return content

@@ -6,7 +6,7 @@ import numpy as np
 
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset, default_names
-from evomatrix.data.numbers import spelled_for
+from evomatrix.data.numeric_labels import spelled_for
 from evomatrix.errors import EvomatrixError
 from evomatrix.signals.columns import FrontEnd
 from evomatrix.signals.window import Samples, Window

@@ -7,7 +7,7 @@ import numpy as np
 
 from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.data.dataset import Dataset
-from evomatrix.data.numbers import spelled_for
+from evomatrix.data.numeric_labels import spelled_for
 from evomatrix.fitting import create, prototypes, scales
 from evomatrix.fitting.budget import Budget, settle
 from evomatrix.fitting.create import Recipe

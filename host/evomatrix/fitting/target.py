@@ -8,7 +8,7 @@ import numpy as np
 from evomatrix.arithmetic.kind import Kind
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
-from evomatrix.data.numbers import numbers_in, read_numbers
+from evomatrix.data.numeric_labels import numbers_in, read_numbers
 from evomatrix.errors import EvomatrixError
 from evomatrix.model.kinds import KINDS
 from evomatrix.signals.target import Target

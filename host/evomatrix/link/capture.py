@@ -9,11 +9,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TextIO
 
+from evomatrix.data.cells import as_text
 from evomatrix.data.dataset import default_names
 from evomatrix.data.live import LineParser
 from evomatrix.data.text import MAX_LINE_CHARS
 from evomatrix.errors import EvomatrixError
-from evomatrix.files import StrPath, as_text, cannot_write
+from evomatrix.files import StrPath, cannot_write
 from evomatrix.link.errors import LinkLost
 from evomatrix.link.line import Line, open_line
 from evomatrix.link.ports import BAUD

@@ -9,9 +9,8 @@ from warnings import warn
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.data.live import LineParser
+from evomatrix.data.live import LineParser, StringParser
 from evomatrix.data.read import as_dataset
-from evomatrix.data.strings import StringParser
 from evomatrix.data.windows import vectors_for
 from evomatrix.errors import EvomatrixError, EvomatrixWarning
 from evomatrix.signals.columns import FrontEnd

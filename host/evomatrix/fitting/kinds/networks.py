@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.data.cells import some
 from evomatrix.data.dataset import Dataset
-from evomatrix.data.numbers import spelled_for
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.data.numeric_labels import spelled_for
+from evomatrix.errors import EvomatrixError, EvomatrixWarning, some
 from evomatrix.fitting import create
 from evomatrix.fitting.budget import Budget, settle
 from evomatrix.fitting.create import Recipe

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from evomatrix.arithmetic.kind import Kind
-from evomatrix.data.cells import quoted
 from evomatrix.data.dataset import Dataset
-from evomatrix.errors import EvomatrixError
+from evomatrix.errors import EvomatrixError, quoted
 from evomatrix.fitting import scales
 from evomatrix.fitting.budget import Budget, estimate, limits_of
 from evomatrix.model.model import Model

@@ -1,46 +1,14 @@
-"""Refuse a table's bad lines, or skip a log's, and find where its captures begin."""
+"""Refuse a table's bad lines, or skip a log's and say which they were."""
 
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data import cells
+from evomatrix.data.columns import Holds
 from evomatrix.data.dataset import Skipped
-from evomatrix.data.layout import Holds
+from evomatrix.data.recordings import MIN_CAPTURE, has_captures
 from evomatrix.data.table import Table
-from evomatrix.errors import EvomatrixError
-
-MIN_CAPTURE = 8  # blank lines that part fewer rows than this are only spacing
-
-
-def capture_starts(table: Table) -> Array:
-    """The lines that precede a new capture: more blank lines than usual, or a repeated header.
-
-    A spreadsheet saves blank lines as rows of commas, so those count where blank lines do not.
-    """
-    starts = np.array(table.headers, np.int64)
-    for empty in (table.blank, table.hollow):
-        if empty and len(table.lines) > 1:
-            gaps = _gaps(np.sort(empty), table.lines)
-            if (wide := gaps > np.sort(gaps)[(len(gaps) - 1) // 2]).any():
-                return np.concatenate([starts, table.lines[1:][wide] - 1])
-    return starts
-
-
-def _gaps(empty: Array, rows: Array) -> Array:
-    """The longest run of empty lines between each row and the next."""
-    firsts = np.flatnonzero(np.diff(empty, prepend=-1) > 1)
-    gaps = np.zeros(len(rows) + 1, np.int64)
-    np.maximum.at(gaps, np.searchsorted(rows, empty[firsts]), np.diff(firsts, append=len(empty)))
-    return gaps[1:-1]
-
-
-def has_captures(table: Table) -> bool:
-    """Whether empty lines part the rows into runs of like length, as a gesture recorder's do."""
-    cuts = np.searchsorted(table.lines, np.setdiff1d(capture_starts(table), table.headers), "right")
-    lengths = np.diff([0, *cuts, len(table.lines)])
-    usual = np.median(lengths)
-    alike = np.mean((lengths > usual / 1.5) & (lengths < usual * 1.5))
-    return bool(len(lengths) > 1 and usual >= MIN_CAPTURE and (alike > 0.6 or len(lengths) > 4))
+from evomatrix.errors import EvomatrixError, quoted, some
 
 
 def drop_bad_rows(table: Table, features: list[int], skip_bad: bool) -> list[Skipped]:
@@ -114,7 +82,7 @@ def _first_fault(table: Table, features: list[int], bad: Array, odd: list[int]) 
             f"{where}: the comma in {cell} may mark decimals or thousands; "
             "say which with --decimal comma or --decimal point."
         )
-    return EvomatrixError(f"{where}: {cells.quoted(cell)} is not a number; {fix}.")
+    return EvomatrixError(f"{where}: {quoted(cell)} is not a number; {fix}.")
 
 
 def report(skipped: list[Skipped]) -> list[str]:
@@ -130,7 +98,7 @@ def report(skipped: list[Skipped]) -> list[str]:
     def lines(runs: list[list[int]]) -> str:
         plural = "s" * (len(runs) > 1 or runs[0][0] != runs[0][1])
         listed = (str(start) if start == end else f"{start}-{end}" for start, end in runs)
-        return f"line{plural} {cells.some(listed, 100)}"
+        return f"line{plural} {some(listed, 100)}"
 
     return [
         f"{file}: skipped {'; '.join(f'{lines(runs)} ({why})' for why, runs in reasons.items())}."

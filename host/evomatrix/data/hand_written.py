@@ -1,21 +1,21 @@
-"""Read a small hand-written table as text."""
+"""Read a small hand-written table, such as an expert's rules or an index, as cells of text."""
 
 import csv
 import io
 
-from evomatrix.data.text import name_of, open_text
+from evomatrix.data.text import name_of, open_text, without_marks
 from evomatrix.errors import EvomatrixError
 from evomatrix.files import StrPath
 
 MAX_CHARS = 1 << 24
-_PLAIN = str.maketrans("\u2212", "-", "\ufeff\0\x1a")
 
 
 def read_table(path: StrPath) -> list[list[str]]:
     """The cells from the header on, without comments, empty rows or empty outer columns."""
-    text = open_text(path).read(MAX_CHARS + 1).translate(_PLAIN)
+    text = open_text(path).read(MAX_CHARS + 1)
     if len(text) > MAX_CHARS:
         raise EvomatrixError(f"{name_of(path)} is too large for a hand-written table.")
+    text = without_marks(text).replace("\u2212", "-")
     try:
         rows = max((_rows(text, delimiter) for delimiter in "\t;|,"), key=_regularity)
     except csv.Error as error:

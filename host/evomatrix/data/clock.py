@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.data.layout import Heading, Holds
+from evomatrix.data.columns import Heading, Holds
 
 PAUSE = 20  # a step this many times the usual one ends a recording
 _WRAPS = (60, 1000, 1 << 16, 86_400, 1 << 32)
@@ -22,7 +22,8 @@ UNIT_WORDS = {word: unit for unit, words in _SPELLINGS.items() for word in words
 
 
 @dataclass(frozen=True)
-class Timing:
+class Clock:
+    heading: Heading
     rate: float
     unit: str
     guessed: bool  #: whether the unit was judged from the size of the steps
@@ -58,7 +59,7 @@ def mostly_rises(times: Array) -> bool:
     return bool(len(gaps) > 1 and np.mean(gaps < 0) <= 0.03 and np.mean(gaps > 0) > 0.5)
 
 
-def timing(heading: Heading, times: Array) -> Timing | None:
+def read_clock(heading: Heading, times: Array) -> Clock | None:
     """None if the times are out of order or too coarse to give a rate."""
     gaps = steps(times)
     if len(gaps) < 2 or np.mean(gaps >= 0) < 0.9 or not (gaps > 0).any():
@@ -76,7 +77,7 @@ def timing(heading: Heading, times: Array) -> Timing | None:
             return None  # a spreadsheet's count of days
         unit = "s" if usual < 1 else "ms" if usual <= 2000 else "µs"
     rate = float(f"{1 / (step * _SECONDS[unit]):.4g}")
-    return Timing(rate, unit, guessed, (gaps < -usual) | (gaps > PAUSE * usual))
+    return Clock(heading, rate, unit, guessed, (gaps < -usual) | (gaps > PAUSE * usual))
 
 
 def _stated_unit(heading: Heading) -> str | None:

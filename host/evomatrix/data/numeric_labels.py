@@ -7,7 +7,7 @@ import numpy as np
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data import cells
 from evomatrix.data.dataset import Dataset
-from evomatrix.errors import EvomatrixError
+from evomatrix.errors import EvomatrixError, quoted
 from evomatrix.signals.columns import FrontEnd
 
 
@@ -32,7 +32,7 @@ def read_numbers(labels: Array) -> Array:
         label = str(labels[row])
         fault = "could be decimals or thousands" if cells.is_ambiguous(label) else "is no number"
         raise EvomatrixError(
-            f"The labels are a number to predict, but {cells.quoted(label)} in row {row + 1:,} "
+            f"The labels are a number to predict, but {quoted(label)} in row {row + 1:,} "
             f"{fault}; correct it, or name the right column with --label."
         )
     return values

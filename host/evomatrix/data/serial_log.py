@@ -1,27 +1,19 @@
-"""Split lines into cells: delimited text, and what sketches print to a serial monitor."""
+"""What sketches print to a serial terminal: prefixes round a line, and name:value parts."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
-from evomatrix.data.cells import is_number, is_unit, split_unit
-from evomatrix.data.text import MAX_CELL_LINES
+from evomatrix.data.cells import is_number
 
-SPACES = " "  #: as a delimiter, any run of white space
 MAX_NAMED_CHARS = 16_000  #: a longer line is not searched for name:value parts
-NO_DELIMITER = "\x1f"
-CONTINUED = "\0"  #: stands for a line that was joined to an earlier one
-_DELIMITERS = ("\t", ";", "|", ",", SPACES)  # the earlier wins a tie
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _STAMP = r"(?:[\d/.-]{8,10}[ T])?\d\d?:\d\d:\d\d(?:[.:,]\d+)?"
 #: Arduino's and PlatformIO's monitors, terminals that stamp in brackets, and ESP-IDF's log.
 _PREFIX = re.compile(rf"\s*(?:{_STAMP} ?-?> ?|\[{_STAMP}\] ?|[IWD] \(\d+\) [\w.-]+: )")
 _SEQUENCE = re.compile(r"\s*[(\[]([-+\d.][^()\[\]]*)[)\]],?\s*")  # as MicroPython prints one
-_OPEN_QUOTE = re.compile(r'(?:^|[,;\t|])"(?:[^"]|"")*+$')
-_DIGIT = re.compile(r"\d")
 
 _FURTHER = r"(?:[,;\s]+[-+]?\d[\d.]*(?:[eE][-+]?\d+)?(?=[,;\s]|$))*"
 _VALUE = re.compile(
@@ -42,59 +34,6 @@ def undress(line: str) -> str:
     if prefix := _PREFIX.match(line):
         line = line[prefix.end() :]
     return found[1] if (found := _SEQUENCE.fullmatch(line)) else line
-
-
-def has_digit(line: str) -> bool:
-    return _DIGIT.search(line) is not None
-
-
-def join_quoted(lines: list[str]) -> list[str]:
-    """Rejoin rows that have a line break in a quoted cell. Every line keeps its number."""
-    for start in [i for i, line in enumerate(lines) if '"' in line and line.count('"') % 2]:
-        if _OPEN_QUOTE.search(lines[start]):
-            for end in range(start + 1, min(start + MAX_CELL_LINES, len(lines))):
-                if lines[end].count('"') % 2:
-                    lines[start] = "\n".join(lines[start : end + 1])
-                    lines[start + 1 : end + 1] = [CONTINUED] * (end - start)
-                    break
-    return lines
-
-
-def split(line: str, delimiter: str) -> list[str]:
-    if '"' not in line:
-        return line.split() if delimiter == SPACES else [c.strip() for c in line.split(delimiter)]
-    if delimiter == SPACES:
-        line = line.replace("\t", " ").strip()
-    try:
-        (cells,) = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-    except csv.Error:
-        return [line]
-    return [cell.strip() for cell in cells]
-
-
-def find_delimiter(lines: Sequence[str], decimal: str | None = None) -> str:
-    """The delimiter that leaves the most digits in cells that are numbers.
-
-    A general sniffer looks for regular counts of a character, so decimal commas and the chatter
-    in a serial log mislead it.
-    """
-    rows = [line.strip(" ") for line in lines if has_digit(line)]
-    rows = rows[len(rows) // 2 :]  # titles come first
-    present = [d for d in _DELIMITERS if 2 * sum(d in row for row in rows) >= max(len(rows), 1)]
-    if decimal == "," and present == [","] and not any('"' in row for row in rows):
-        return NO_DELIMITER
-    if present in ([","], [";"], ["\t"]):
-        return present[0]
-
-    def digits_in_numbers(delimiter: str) -> int:
-        cells = (split_unit(cell)[0] for row in rows[:30] for cell in split(row, delimiter))
-        return sum(len(_DIGIT.findall(cell)) for cell in cells if is_number(cell))
-
-    # "23 C" is one value with its unit, though a space splits it into a number and a word.
-    units = {split_unit(row)[1] for row in rows}
-    if present == [SPACES] and len(units) == 1 and all(unit and is_unit(unit) for unit in units):
-        return NO_DELIMITER
-    return max([*present, NO_DELIMITER], key=digits_in_numbers)
 
 
 def named_parts(line: str) -> Parts | None:
