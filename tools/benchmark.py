@@ -1,50 +1,19 @@
-"""Rerun the figures in docs/benchmarks.md, and print them as Markdown tables."""
+"""Rerun the figures in the docs, and print them as Markdown tables."""
 
 import argparse
-from collections.abc import Callable, Sequence
+import pkgutil
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
-import benchmark_evolution
-import benchmark_frozen
-import benchmark_growing
-import benchmark_kinds
-import benchmark_learning
-import benchmark_link
-import benchmark_maps
-import benchmark_memories
-import benchmark_merging
-import benchmark_networks
-import benchmark_pc
-import benchmark_strings
-import benchmark_unknown
+from benchmarks import parts
+from benchmarks.bench import Bench, Row
 
-PARTS: dict[str, Callable[[Path, list[str]], Sequence[dict[str, object]]]] = {
-    "learning": benchmark_learning.run,
-    "frozen": benchmark_frozen.run,
-    "unknown": benchmark_unknown.run,
-    "pc": benchmark_pc.run,
-    "scaling": benchmark_pc.scaling,
-    "som": benchmark_maps.beside_minisom,
-    "maps": benchmark_maps.on_an_uno,
-    "art1": benchmark_growing.speed,
-    "growing": benchmark_growing.run,
-    "kinds": benchmark_kinds.run,
-    "networks": benchmark_networks.run,
-    "network-rules": benchmark_networks.rules,
-    "neat": benchmark_evolution.beside_neat,
-    "evolved": benchmark_evolution.beside_dense,
-    "encodings": benchmark_evolution.variants,
-    "workers": benchmark_evolution.workers,
-    "link": benchmark_link.run,
-    "strings": benchmark_strings.run,
-    "merging": benchmark_merging.run,
-    "memories": benchmark_memories.run,
-    "pca": benchmark_memories.untaught,
-    "fronts": benchmark_memories.fronts,
-}
+PARTS = [module.name.replace("_", "-") for module in pkgutil.iter_modules(parts.__path__)]
 
 
-def markdown(rows: Sequence[dict[str, object]]) -> str:
+def markdown(rows: Sequence[Row]) -> str:
     header = list(dict.fromkeys(key for row in rows for key in row))
     cells = [[row.get(key, "") for key in header] for row in rows]
     lines = [[f"{c:,}" if type(c) is int else str(c) for c in line] for line in cells]
@@ -54,17 +23,18 @@ def markdown(rows: Sequence[dict[str, object]]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="holds tables/NAME/train.csv")
-    parser.add_argument("--tables", nargs="+", help="by default, all of them")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    arguments = parser.parse_args()
-    tables = arguments.tables or sorted(
-        p.parent.name for p in arguments.data.glob("tables/*/train.csv")
-    )
-    if not tables:
-        parser.error(f"{arguments.data} has no tables/NAME/train.csv")
-    for part in arguments.parts:
-        print(f"## {part}\n\n{markdown(PARTS[part](arguments.data, tables))}\n", flush=True)
+    add = parser.add_argument
+    add("--parts", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS))
+    add("--data", type=Path, metavar="DIR", help="holds tables/, streams/ and frescoes.txt")
+    add("--tables", nargs="+", default=(), metavar="NAME", help="by default, all in DIR")
+    add("--only", nargs="+", default=(), metavar="TEXT", help="the jobs or streams that hold this")
+    add("--sizes", nargs="+", default=(), metavar="NAME", help="such as tiny, usual or rows")
+    add("--cpu", action="store_true", help="time jobs by the processor, for a busy machine")
+    choices = vars(parser.parse_args())
+    warnings.simplefilter("ignore")
+    for name in choices.pop("parts"):
+        part = import_module(f"{parts.__name__}.{name.replace('-', '_')}")
+        print(f"## {name}\n\n{markdown(list(part.run(Bench(**choices))))}\n", flush=True)
 
 
 if __name__ == "__main__":

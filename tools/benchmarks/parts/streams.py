@@ -1,16 +1,15 @@
-"""Rerun the figures in docs/signals.md: fit raw recordings for an Uno, and run the C in simavr."""
+"""Raw recordings fitted for an Uno, with the C run in simavr."""
 
-import argparse
 import csv
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import evomatrix
-from benchmark import markdown
+from benchmarks.bench import Bench, Row
 from evomatrix.arithmetic.twin import UNKNOWN, Array, Verb
 from evomatrix.data.dataset import Dataset, default_names
 from evomatrix.data.windows import excerpts, samples_for, vectors_for
@@ -20,6 +19,7 @@ from evomatrix.targets.compare import check
 from evomatrix.targets.registry import find_target
 
 FASTEST_FOLLOWED = 1000  # samples a second; a faster signal is taken in bursts
+FED = 20_000  # test samples that the C is fed
 Entry = dict[str, str]  # a line of an index.csv
 
 
@@ -100,14 +100,14 @@ def _score(model: Model, truth: Array, results: Array) -> str:
     return f"{alarms[new].mean():.1%} caught, {alarms[~new].mean():.1%} false alarms"
 
 
-def measure(name: str, job: Job, seed: int, fed: int) -> dict[str, object]:
+def _measure(name: str, job: Job) -> Row:
     start = time.process_time()
-    model = evomatrix.fit(job.train, board="uno", seed=seed, **job.keywords)
+    model = evomatrix.fit(job.train, board="uno", **job.keywords)
     seconds = time.process_time() - start
     if (window := model.front.window) is None:
         raise RuntimeError(f"{name} was taken as a table")
     vectors = vectors_for(model.front, job.test)
-    samples = excerpts(samples_for(window, job.test), 2 * window.length, fed)
+    samples = excerpts(samples_for(window, job.test), 2 * window.length, FED)
     steps = model.steps(Verb.PREDICT, vectors.values)
     report = check(model, steps, find_target("atmega328p"), timed=10**9, samples=samples)
     if not report.exact or report.results is None:
@@ -137,19 +137,6 @@ def measure(name: str, job: Job, seed: int, fed: int) -> dict[str, object]:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="holds streams/NAME/")
-    parser.add_argument("--streams", nargs="+", choices=JOBS, default=list(JOBS))
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--fed", type=int, default=20_000, help="test samples to feed the C")
-    arguments = parser.parse_args()
-    rows = [
-        measure(name, JOBS[name](arguments.data / "streams" / name), arguments.seed, arguments.fed)
-        for name in arguments.streams
-    ]
-    print(markdown(rows))
-
-
-if __name__ == "__main__":
-    main()
+def run(bench: Bench) -> Iterator[Row]:
+    for name in bench.chosen(JOBS):
+        yield _measure(name, JOBS[name](bench.folder / "streams" / name))

@@ -1,14 +1,14 @@
 """Frozen models beside emlearn's tree and forest, on the same chip and in the same flash."""
 
 import time
-from pathlib import Path
 
 import numpy as np
 
 import evomatrix
-import peers_frozen
-import plot_frozen
-from chip import Measured, measure_model
+from benchmarks import frozen_plot
+from benchmarks.bench import ROOT, Bench, Row, numbered, percent
+from benchmarks.chip import Measured, measure_model
+from benchmarks.peers import emlearn_trees
 from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.data.dataset import Dataset
 from evomatrix.model.boards import all_boards
@@ -22,26 +22,19 @@ FAST = {"pendigits": 650, "satimage": 1300, "segment": 330}
 #: Half the instructions of CMSIS-NN's int8 net on a Cortex-M4.
 M4 = {"pendigits": 1127, "satimage": 1267, "segment": 1105}
 M4_FLASH = 16_384
-PLOT = Path(__file__).parents[1] / "docs/frozen.svg"
-Row = dict[str, object]
 
 
-def run(data_dir: Path, tables: list[str]) -> list[Row]:
+def run(bench: Bench) -> list[Row]:
     """A run over all the tables also redraws the plot in the docs."""
-    rows = [row for table in tables for row in _table(data_dir / "tables" / table)]
-    if len(tables) == len([*data_dir.glob("tables/*/train.csv")]):
-        plot_frozen.draw(rows, PLOT)
+    rows = [row for split in bench.splits() for row in _table(*split)]
+    if not bench.tables:
+        frozen_plot.draw(rows, ROOT / "docs/frozen.svg")
     return rows
 
 
-def _table(folder: Path) -> list[Row]:
-    table = folder.name
-    train, test = (evomatrix.read(folder / f"{part}.csv") for part in ("train", "test"))
-    labels, truth = (
-        np.array([train.classes.index(name) for name in part.require_labels()])
-        for part in (train, test)
-    )
-    x, questions = peers_frozen.to_integers(train.values, test.values)
+def _table(table: str, train: Dataset, test: Dataset) -> list[Row]:
+    labels, truth = numbered(train, train.classes), numbered(test, train.classes)
+    x, questions = emlearn_trees.to_integers(train.values, test.values)
 
     def peer(title: str, measured: Measured) -> Row:
         return _row(table, f"emlearn, {title}", truth, measured)
@@ -50,13 +43,13 @@ def _table(folder: Path) -> list[Row]:
         measured, more = _ours(train, test, cycles, chip, options)
         return _row(table, f"evomatrix, {title}", truth, measured) | more
 
-    forest = peers_frozen.forest(x, labels, questions, FLASH)
+    forest = emlearn_trees.forest(x, labels, questions, FLASH)
     rows = [
-        peer("one tree", peers_frozen.tree(x, labels, questions, FLASH)),
+        peer("one tree", emlearn_trees.tree(x, labels, questions, FLASH)),
         peer("forest in 4 KB", forest),
     ]
     if table in FAST:
-        rows.append(peer("forest in 32 KB", peers_frozen.forest(x, labels, questions, WHOLE_UNO)))
+        rows.append(peer("forest in 32 KB", emlearn_trees.forest(x, labels, questions, WHOLE_UNO)))
     fast = FAST.get(table, int(forest.mean["predict"] / 2))
     rows += [
         ours("tree, unknown off", ACCURATE, design="tree", unknown="off"),
@@ -72,14 +65,10 @@ def _row(table: str, model: str, truth: Array, measured: Measured) -> Row:
     return {
         "table": table,
         "model": model,
-        "accuracy %": _percent(measured.labels == truth, 2),
+        "accuracy %": percent(measured.labels == truth, 2),
         "cycles": round(measured.mean["predict"]),
         "flash B": measured.flash,
     }
-
-
-def _percent(hits: Array, digits: int = 1) -> float:
-    return round(100 * float(np.mean(hits)), digits)
 
 
 def _ours(
@@ -97,8 +86,8 @@ def _ours(
     noise = np.random.default_rng(0).uniform(low, high, (2000, len(low)))
     noise = np.where((train.values % 1 == 0).all(axis=0), np.rint(noise), noise)
     return measure_model(model, model.steps(Verb.PREDICT, test.values), chip), {
-        "false alarms %": _percent(model.predict(test.values).statuses == "unknown"),
-        "noise caught %": _percent(model.predict(noise).statuses == "unknown"),
+        "false alarms %": percent(model.predict(test.values).statuses == "unknown"),
+        "noise caught %": percent(model.predict(noise).statuses == "unknown"),
         "design": next(trial.design for trial in model.trials if trial.chosen),
         "fit s": round(seconds),
     }

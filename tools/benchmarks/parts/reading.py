@@ -1,14 +1,19 @@
-"""Time the reader on a million synthetic rows of six numbers, in each form that users bring."""
+"""The reader on a million synthetic rows of six numbers, in each form that users bring."""
 
-import tempfile
-import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import evomatrix
+from benchmarks.bench import (
+    Bench,
+    Row,
+    cpu_seconds,
+)
 
 ROWS, DISTINCT = 1_000_000, 10_000
 NAMES = "abcdef"
@@ -28,33 +33,31 @@ FORMS: dict[str, tuple[str, Callable[[int, list[str]], str]]] = {
 }
 
 
-def measure(path: Path) -> dict[str, object]:
-    start = time.process_time()
-    values = evomatrix.read(path).values
-    seconds = time.process_time() - start
-    assert values.shape == (ROWS, len(NAMES))
-    return {"CPU s": f"{seconds:.1f}", "file MB": path.stat().st_size >> 20}
+def run(bench: Bench) -> Iterator[Row]:
+    values = np.random.default_rng(0).normal(size=(DISTINCT, len(NAMES)))
+    rows = [[f"{value:.3f}" for value in row] for row in values]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "rows.csv")
+        for number, form in enumerate(bench.chosen(FORMS)):
+            header, write = FORMS[form]
+            lines = "".join(write(i, cells) + "\n" for i, cells in enumerate(rows))
+            path.write_text(header + lines * (ROWS // DISTINCT), "utf-8")
+            yield {
+                "form": form,
+                "file MB": path.stat().st_size >> 20,
+                "CPU seconds": round(cpu_seconds(partial(_read, path)), 1),
+                "peak MB": "" if number else _peak_megabytes(path),  # tracing is slow
+            }
 
 
-def peak_megabytes(path: Path) -> int:
+def _read(path: Path) -> None:
+    if evomatrix.read(path).values.shape != (ROWS, len(NAMES)):
+        raise RuntimeError("rows or columns were lost")
+
+
+def _peak_megabytes(path: Path) -> int:
     tracemalloc.start()
     evomatrix.read(path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak >> 20
-
-
-def main() -> None:
-    values = np.random.default_rng(0).normal(size=(DISTINCT, len(NAMES)))
-    rows = [[f"{value:.3f}" for value in row] for row in values]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "rows.csv")
-        for number, (form, (header, write)) in enumerate(FORMS.items()):
-            lines = "".join(write(i, cells) + "\n" for i, cells in enumerate(rows))
-            path.write_text(header + lines * (ROWS // DISTINCT), "utf-8")
-            peak = {"peak MB": peak_megabytes(path)} if number == 0 else {}  # tracing is slow
-            print(form, measure(path) | peak)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,15 +1,13 @@
 """How well the link uses the line, on a simulated Uno and in simulated time."""
 
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 import evomatrix
-from evomatrix.errors import EvomatrixWarning
+from benchmarks.bench import Bench, Row
 from evomatrix.link.device import Device, connect
 from evomatrix.link.ports import BAUD
 from evomatrix.virtual.avr import AvrBoard
@@ -21,7 +19,7 @@ LATENCIES = (0.0, 0.016)
 LINE_RATE = BAUD / 10  # bytes a second, with a start bit and a stop bit
 
 
-def measure(device: Device, job: Callable[[], object], vector_bytes: int) -> dict[str, object]:
+def measure(device: Device, job: Callable[[], object], vector_bytes: int) -> Row:
     """Time a whole command on an open port. Bytes that had to be sent again do not count."""
     channel = device.channel
     started, carried, retries = device.line.now(), channel.carried, channel.retries
@@ -35,11 +33,8 @@ def measure(device: Device, job: Callable[[], object], vector_bytes: int) -> dic
     }
 
 
-def run(data: Path, tables: list[str]) -> list[dict[str, object]]:
-    warnings.simplefilter("ignore", EvomatrixWarning)
-    rows: list[dict[str, object]] = []
-    for table in tables:
-        train = evomatrix.read(data / "tables" / table / "train.csv")
+def run(bench: Bench) -> Iterator[Row]:
+    for table, train, _ in bench.splits():
         chosen = np.random.default_rng(0).integers(len(train), size=VECTORS)
         values, labels = train.values[chosen], train.labels[chosen]
         try:
@@ -58,7 +53,6 @@ def run(data: Path, tables: list[str]) -> list[dict[str, object]]:
                     "stream": partial(evomatrix.stream, model, values, port=device),
                 }
                 for command, job in jobs.items():
-                    case = {"table": table, "inputs": values.shape[1], "command": command}
+                    case: Row = {"table": table, "inputs": values.shape[1], "command": command}
                     figures = measure(device, job, size)
-                    rows.append(case | {"latency ms": round(1000 * latency)} | figures)
-    return rows
+                    yield case | {"latency ms": round(1000 * latency)} | figures

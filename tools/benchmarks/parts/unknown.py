@@ -1,10 +1,11 @@
 """Leave each class out in turn, and count the % of it, and of the rest, called unknown."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
 
 import evomatrix
+from benchmarks.bench import Bench, Row
 from evomatrix.data.dataset import Dataset
 
 RECIPES = {
@@ -16,21 +17,16 @@ FALSE_ALARMS = 0.04  # asked for; data from other people raises a little more
 MAX_LEFT_OUT = 10
 
 
-def run(data: Path, tables: list[str]) -> list[dict[str, object]]:
-    rows = []
-    for table in tables:
-        train, test = (
-            evomatrix.read(data / "tables" / table / f"{part}.csv") for part in ("train", "test")
-        )
-        row: dict[str, object] = {"table": table}
+def run(bench: Bench) -> Iterator[Row]:
+    for table, train, test in bench.splits():
+        row: Row = {"table": table}
         for title, (fitted, ram) in RECIPES.items():
             rates = [
                 _rates(train, test, name, fitted, ram) for name in train.classes[:MAX_LEFT_OUT]
             ]
             caught, false_alarms = 100 * np.mean(rates, axis=0)
             row[title] = f"{caught:.1f} / {false_alarms:.1f}"
-        rows.append(row)
-    return rows
+        yield row
 
 
 def _rates(train: Dataset, test: Dataset, name: str, fitted: bool, ram: int) -> tuple[float, float]:

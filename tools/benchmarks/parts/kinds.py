@@ -1,22 +1,20 @@
 """What every kind in the registry takes on an ATmega328P, at its size for an Uno."""
 
 import re
-import sys
-import warnings
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 import evomatrix
+from benchmarks.bench import Bench, Row, Split, from_tests
 from evomatrix.arithmetic.twin import Verb
 from evomatrix.codegen.source import Source
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.read import as_dataset, coding_of
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError
 from evomatrix.model.kinds import KINDS
 from evomatrix.model.model import Model
 from evomatrix.model.steps import Steps
@@ -29,7 +27,6 @@ FITTED_ROWS, TIMED_ROWS = 3000, 200
 FEW_CLASSES = 4  # for a kind of which an Uno cannot hold the whole table's
 #: The C functions that find a winner. A rule's search is the first of these that it has.
 SEARCHES = ("evm_search", "evm_nearest", "evm_categorise", "evm_best_rule")
-Row = dict[str, object]
 
 
 class Subject(NamedTuple):
@@ -38,10 +35,9 @@ class Subject(NamedTuple):
     steps: Steps  #: predictions, then any lessons
 
 
-def run(data: Path, tables: list[str]) -> list[Row]:
-    table = TABLE if TABLE in tables else tables[0]
-    with warnings.catch_warnings(action="ignore", category=EvomatrixWarning):
-        rows = [_row(kind, _subject(kind, data, table)) for kind in KINDS]
+def run(bench: Bench) -> list[Row]:
+    split = next(bench.splits(TABLE))
+    rows = [_row(kind, _subject(kind, bench.folder, split)) for kind in KINDS]
     yardstick = next(row["search, a cell"] for row in rows if row["kind"] == "evolutive")
     for row in rows:
         if isinstance(own := row.get("search, a cell"), float) and isinstance(yardstick, float):
@@ -49,12 +45,12 @@ def run(data: Path, tables: list[str]) -> list[Row]:
     return rows
 
 
-def _offers(kind: str, data: Path, table: str) -> Iterator[tuple[str, Dataset, Dataset]]:
+def _offers(kind: str, data: Path, split: Split) -> Iterator[tuple[str, Dataset, Dataset]]:
     """Data to fit and data to time, of each sort that a kind may want."""
     if coding_of(KINDS[kind]):
         frescoes = as_dataset(data / "frescoes.txt", None, KINDS[kind])
         yield "frescoes", frescoes, frescoes
-    train, test = (evomatrix.read(data / "tables" / table / f"{p}.csv") for p in ("train", "test"))
+    table, train, test = split
 
     def first(rows: int, part: Dataset, bits: bool, classes: int | None) -> Dataset:
         values = part.values > np.median(train.values, axis=0) if bits else part.values
@@ -68,9 +64,9 @@ def _offers(kind: str, data: Path, table: str) -> Iterator[tuple[str, Dataset, D
             yield table + form + some, *parts
 
 
-def _subject(kind: str, data: Path, table: str) -> Subject:
+def _subject(kind: str, data: Path, split: Split) -> Subject:
     """A model of the first data that the kind takes or, if `fit` cannot make one, of the tests."""
-    for name, train, test in _offers(kind, data, table):
+    for name, train, test in _offers(kind, data, split):
         try:
             model = evomatrix.fit(train, kind=kind, board="uno", form="table")
         except EvomatrixError:
@@ -82,8 +78,7 @@ def _subject(kind: str, data: Path, table: str) -> Subject:
             steps.append(model.steps(Verb.OBSERVE, test.values))
         return Subject(name, model, Steps.joined(steps))
 
-    sys.path.append(str(Path(__file__).parents[1] / "tests"))
-    specimens = import_module("specimens")
+    specimens = from_tests("specimens")
     model = specimens.specimen(next(name for name in specimens.SPECIMENS if name.startswith(kind)))
     inputs = ordinary_inputs(model.front, np.arange(TIMED_ROWS), np.random.default_rng(0))
     steps = [Steps.of(verb, inputs) for verb in model.verbs if verb <= Verb.OBSERVE]

@@ -7,7 +7,7 @@ import emlearn
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from chip import Measured, measure_peer
+from benchmarks.chip import Measured, measure_peer
 from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.model.steps import Steps
 from evomatrix.targets.target import TooLarge

@@ -1,14 +1,13 @@
 """Bytes and cycles for strings on an ATmega328P, and the speed of `select` beside rapidfuzz."""
 
-import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-import chip
 import evomatrix
+from benchmarks import chip
+from benchmarks.bench import Bench, Row, cpu_seconds
 from evomatrix.arithmetic.twin import Verb
 from evomatrix.model.model import Model
 from evomatrix.symbols.thresholds import METHODS
@@ -38,8 +37,8 @@ evm_outcome_t peer_learn(peer_t *state, const int16_t *x, int label) { return EV
 """
 
 
-def run(data: Path, tables: list[str]) -> list[dict[str, object]]:
-    frescoes = evomatrix.read(data / "frescoes.txt", alphabet="hex")
+def run(bench: Bench) -> list[Row]:
+    frescoes = evomatrix.read(bench.folder / "frescoes.txt", alphabet="hex")
     strings = list(frescoes.strings)
     models = {f"select, {m}": evomatrix.select(frescoes, method=m).model for m in METHODS}
     for metric in METHODS[:2]:
@@ -66,7 +65,7 @@ def run(data: Path, tables: list[str]) -> list[dict[str, object]]:
     ]
 
 
-def _ours(title: str, model: Model, strings: list[str], long_run: list[str]) -> dict[str, object]:
+def _ours(title: str, model: Model, strings: list[str], long_run: list[str]) -> Row:
     measured = chip.measure_model(model, model.steps(Verb.PREDICT, strings))
     return {
         "": title,
@@ -78,7 +77,4 @@ def _ours(title: str, model: Model, strings: list[str], long_run: list[str]) -> 
 
 
 def _rate(work: Callable[[], object], count: int) -> int:
-    work()
-    start = time.process_time()
-    work()
-    return int(round(count / (time.process_time() - start), -3))
+    return int(round(count / cpu_seconds(work, runs=2), -3))

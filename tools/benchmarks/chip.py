@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import jinja2
 import numpy as np
 
+from benchmarks.bench import Row
 from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.files import TEMPLATES
 from evomatrix.model.model import Model
@@ -56,6 +57,18 @@ def measure_model(model: Model, steps: Steps, name: str = "atmega328p") -> Measu
         {verb: timing.mean for verb, timing in report.timings.items()},
         {verb: timing.worst for verb, timing in report.timings.items()},
     )
+
+
+def costs_of(model: Model, values: Array, verb: Verb, labels: Array | int = 0) -> Row:
+    """What a model takes to predict some vectors, and to learn them by a verb."""
+    steps = Steps.joined([model.steps(Verb.PREDICT, values), model.steps(verb, values, labels)])
+    measured = measure_model(model.copy(), steps)
+    return {
+        "state B": len(model.state),
+        "flash B": measured.flash,
+        "cycles to predict": round(measured.mean["predict"]),
+        "to learn": round(measured.mean[verb.name.lower()]),
+    }
 
 
 def measure_peer(

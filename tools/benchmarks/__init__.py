@@ -1,0 +1,1 @@
+"""What `tools/benchmark.py` runs: the tables in `parts`, beside the `peers`."""
