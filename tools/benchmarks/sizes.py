@@ -40,11 +40,11 @@ STRINGS = Form(Shape(30, 4, 2), Shape(5000, 16, 4))  # strings, their length and
 
 
 def table(shape: Shape) -> tuple[Array, Array]:
-    """A cloud of whole numbers for each class. They overlap alike in any number of columns."""
+    """A cloud of ADC readings for each class. They overlap alike in any number of columns."""
     rng, labels = np.random.default_rng(0), np.arange(shape.rows) % shape.classes
     centres = rng.uniform(100, 900, (shape.classes, shape.columns))
-    values = rng.normal(centres[labels], 100 * shape.columns**0.25)
-    return values.astype(int), np.char.add("c", labels.astype(str))
+    values = rng.normal(centres[labels], 80 * shape.columns**0.25)
+    return values.clip(0, 1023).astype(int), np.char.add("c", labels.astype(str))
 
 
 def recording(shape: Shape) -> tuple[Array, Array]:
@@ -105,4 +105,5 @@ def at_each_size(
             heading = f"{size} x 10" if size in Shape._fields else size
             for row, figure in zip(rows, measure(size, chosen), strict=True):
                 row[heading] = figure
+                print(heading, row["job"], figure, file=sys.stderr)
     return rows

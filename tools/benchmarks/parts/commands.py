@@ -14,7 +14,7 @@ JOBS = [
     "inspect m.evm",
     "classes m.evm --rename c0 idle -o out.evm",
     "merge m.evm m.evm -o out.evm",
-    "ask expert.evm x0 x1 --no-learn",
+    "ask expert.evm x0=500 x1=200 --no-learn",
     "select strings.txt --share 25%",
     "export m.evm --name m -o c",
     "verify m.evm table.csv --target host",

@@ -36,7 +36,7 @@ def measure(device: Device, job: Callable[[], object], vector_bytes: int) -> Row
 def run(bench: Bench) -> Iterator[Row]:
     for table, train, _ in bench.splits():
         chosen = np.random.default_rng(0).integers(len(train), size=VECTORS)
-        values, labels = train.values[chosen], train.labels[chosen]
+        values, labels = train.values[chosen], train.require_labels()[chosen]
         try:
             model = evomatrix.new(train, board="uno")
             image = build_model(model)
