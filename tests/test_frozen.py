@@ -2,17 +2,19 @@
 
 import itertools
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 import evomatrix
+from evomatrix.api.keywords import make_recipe
 from evomatrix.arithmetic.twin import Verb
 from evomatrix.codegen.source import Source
 from evomatrix.data.read import as_dataset
 from evomatrix.errors import EvomatrixError, EvomatrixWarning
-from evomatrix.fitting.budget import Costs
+from evomatrix.fitting.budget import Budget, Costs
 from evomatrix.fitting.frozen import search
 from evomatrix.fitting.frozen.assemble import assemble
 from evomatrix.fitting.frozen.designs import Design, Style
@@ -142,15 +144,42 @@ def unknown(model, values):
     return np.mean(model.predict(values).statuses == "unknown")
 
 
-def test_slow_sensors_logged_for_some_days_are_known_on_other_days():
-    rng = np.random.default_rng(5)
+def shrunk(values, labels, bytes_a_row):
+    """Fit for a chip on which rows take far more flash than the first measurement showed."""
+    first = iter([Costs(4000, 5000)])
+
+    def gauge(model, _):
+        return next(first, Costs(bytes_a_row * model.params["rows"], 5000))
+
+    recipe = make_recipe(frozen=True, options={"design": "plain"})
+    recipe = replace(recipe, budget=Budget(flash=4096, gauge=gauge))
+    return search.fit(recipe, as_dataset(values, labels))
+
+
+def test_a_model_that_had_to_shrink_keeps_its_rate_of_false_alarms():
+    """The trials have a row for each rare cluster, and the final model has not."""
+    rng = np.random.default_rng(0)
+    centres = rng.uniform(0, 200, (30, 8))
+    kinds = rng.choice(30, 5000, p=[0.2] * 4 + [0.2 / 26] * 26)
+    values = centres[kinds] + rng.normal(0, 4, (5000, 8))
+    model = shrunk(values[:3000], kinds[:3000] % 2, 75)
+    assert 0.005 < unknown(model, values[3000:]) < 0.025
+
+
+def test_a_model_may_shrink_to_a_row_for_each_class():
+    assert shrunk(*blobs(rows=300, inputs=8, classes=3), 1300).params["rows"] == 3
+
+
+@pytest.mark.parametrize(("design", "most"), [("plain", 0.2), ("tree", 0.04)])
+def test_slow_sensors_logged_for_some_days_are_known_on_other_days(design, most):
+    rng = np.random.default_rng(51)
     days = rng.normal(0, 20, (40, 2, 1, 5)) + rng.normal(0, 1.2, (40, 2, 150, 5)).cumsum(axis=2)
     days[:, 1, :, 0] += 200
     labels = np.tile(np.repeat(["empty", "busy"], 150), 10)
     model = fit_by_estimates(
-        days[:10].reshape(-1, 5), labels, frozen=True, options={"design": "plain"}
+        days[:10].reshape(-1, 5), labels, frozen=True, options={"design": design}
     )
-    assert unknown(model, days[10:].reshape(-1, 5)) < 0.2
+    assert unknown(model, days[10:].reshape(-1, 5)) < most
     corners = itertools.product(*(column.range for column in model.front.columns))
     assert unknown(model, 0.99 * np.array([*corners])) > 0.9  # in range, so the regions must tell
 

@@ -13,10 +13,15 @@ FEW = 30  # a row of more examples than this hardly moves for any one of them
 PRIOR = 2  # a row's spread counts the usual one as this many examples
 
 
+def most_rows(labels: Array) -> Array:
+    """How many rows each class has the examples for."""
+    return np.maximum(np.unique(labels, return_counts=True)[1] // EXAMPLES_A_ROW, 1)
+
+
 def seed_rows(x: Array, labels: Array, rows: int, rng: np.random.Generator) -> Rows:
     """Share at most `rows` among the classes, at least one each, and place them by k-means."""
     classes, sizes = np.unique(labels, return_counts=True)
-    most = np.maximum(sizes // EXAMPLES_A_ROW, 1)
+    most = most_rows(labels)
     shares = np.ones(len(classes), np.int64)
     for _ in range(min(rows, most.sum()) - len(classes)):
         shares[np.argmax(np.where(shares < most, np.sqrt(sizes) / shares, 0))] += 1

@@ -15,6 +15,8 @@ from evomatrix.network.routed import HORIZON, TOP, Routed
 from evomatrix.signals.columns import INPUT_LIMITS, FrontEnd
 from evomatrix.signals.scaling import Scale
 
+BULK = 0.98  # of the examples lie within the edge of their regions
+
 
 class Regions:
     """How far the examples of each row lie from it, in levels: 8 for each doubling."""
@@ -30,6 +32,10 @@ class Regions:
         else:  # nothing shows a spread, so guess
             guess = self._levels(np.full((1, z.shape[1]), TOP / 32))
             self.spreads = np.repeat(guess, len(draft.rows))
+        self.own = self.excess(examples)
+        #: Drafts of one design differ in their edges, and unseen examples pass each by about as
+        #: much. So a trial's excess carries over to the final draft when taken from the edge.
+        self.edge = float(np.quantile(self.own, BULK))
 
     def excess(self, examples: Examples) -> Array:
         """By how many levels each example is further from its row than the row's spread."""
@@ -38,9 +44,9 @@ class Regions:
         excess: Array = self._levels(z - self.draft.rows.points[rows]) - self.spreads[rows]
         return excess
 
-    def reaches(self, slack: float, least: float) -> Array:
-        reaches: Array = np.ceil(2 ** ((self.spreads + slack) / 8)) - self.draft.design.features
-        return reaches.clip(np.ceil(least), HORIZON - 1)
+    def reaches(self, slack: float, detour: float) -> Array:
+        reaches: Array = 2 ** ((self.spreads + slack) / 8) - self.draft.design.features
+        return np.ceil(reaches.clip(0) + detour).clip(0, HORIZON - 1)
 
     @staticmethod
     def _levels(gaps: Array) -> Array:

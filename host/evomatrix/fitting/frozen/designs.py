@@ -133,7 +133,7 @@ def shape_within(design: Design, front: FrontEnd, room: Costs, most_rows: int) -
     read = 1 + max(room.cycles - bare.cycles, 0) / (_bare(design, front, 2).cycles - bare.cycles)
     most_rows = min(most_rows, MAX_ROWS)
     if (rows := _within_an_index(free, a_row, 1, most_rows)) <= read:
-        return Shape(rows, 1, rows)
+        return Shape(rows, 1, read)
     rows = _within_an_index(
         free, a_row + LISTINGS * a_node / read, LISTINGS * (1 + 1 / read), most_rows
     )

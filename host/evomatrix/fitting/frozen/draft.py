@@ -13,7 +13,7 @@ from evomatrix.fitting.frozen.designs import Design, Shape, Style, shape_within
 from evomatrix.fitting.frozen.examples import Examples
 from evomatrix.fitting.frozen.features import WHOLE, Features, by_telling, fit_features
 from evomatrix.fitting.frozen.router import Router, choose_lists, members
-from evomatrix.fitting.prototypes import EXAMPLES_A_ROW
+from evomatrix.fitting.prototypes import most_rows
 from evomatrix.network.routed import MAX_ENTRIES, MAX_NODES, TOP
 
 FEW = 4  # with fewer rows to read than these, the router parts classes and not rows
@@ -53,8 +53,7 @@ def fit_draft(
     design: Design, examples: Examples, room: Costs, rng: np.random.Generator, effort: float
 ) -> Draft:
     classes = len(examples.classes)
-    most_rows = int(np.maximum(np.bincount(examples.labels) // EXAMPLES_A_ROW, 1).sum())
-    shape = shape_within(design, examples.front, room, most_rows)
+    shape = shape_within(design, examples.front, room, int(most_rows(examples.labels).sum()))
     if design.is_tree:
         draft = _tree(design, examples, shape, rng)
         if design.style is Style.FOREST:

@@ -15,9 +15,9 @@ from evomatrix.fitting.budget import Costs
 from evomatrix.fitting.create import Recipe
 from evomatrix.fitting.frozen.assemble import Regions, assemble
 from evomatrix.fitting.frozen.designs import Design, Style, candidates, last_resorts
-from evomatrix.fitting.frozen.draft import fit_draft
+from evomatrix.fitting.frozen.draft import Draft, fit_draft
 from evomatrix.fitting.frozen.examples import Examples
-from evomatrix.fitting.frozen.trails import least_reach
+from evomatrix.fitting.frozen.trails import detour
 from evomatrix.model.model import Model
 from evomatrix.model.steps import Steps
 from evomatrix.model.trials import Trial
@@ -44,7 +44,7 @@ class _Entry:
     title: str = ""
     costs: Costs = field(default_factory=lambda: Costs(0, 0))  #: estimated
     right: list[bool] = field(default_factory=list)  #: for each held-out example
-    excess: list[float] = field(default_factory=list)  #: likewise
+    excess: list[float] = field(default_factory=list)  #: likewise, beyond the regions' edge
 
     @property
     def accuracy(self) -> float:
@@ -67,7 +67,8 @@ def _try(known: Examples, unseen: Examples, room: Costs, seed: int, entry: _Entr
         if len(unseen):
             said = model.run(Steps.of(Verb.PREDICT, unseen.inputs)).results[:, 0]
             right = right + (said == unseen.labels).tolist()
-            excess = excess + Regions(draft, known).excess(unseen).tolist()
+            regions = Regions(draft, known)
+            excess = excess + (regions.excess(unseen) - regions.edge).tolist()
     return _Entry(entry.design, _title(entry.design, model), costs, right, excess)
 
 
@@ -174,14 +175,7 @@ class _Search:
         design = entry.design
         for attempt in range(ATTEMPTS):
             draft = fit_draft(design, examples, Costs(*room), self._generator(), _effort(examples))
-            regions = Regions(draft, examples)
-            excess = np.array(entry.excess) if entry.excess else regions.excess(examples)
-            false_alarms = self.options["false_alarms"]
-            slack = prototypes.slack_for(excess, false_alarms, max(design.features, 1))
-            least = least_reach(draft, examples, false_alarms, self._generator())
-            model, guess = assemble(
-                draft, examples, regions.reaches(slack, least) if self.guarded else 0xFFFF
-            )
+            model, guess = assemble(draft, examples, self._reaches(draft, entry))
             measured = budget.measure(self.recipe.budget, model, self.values)
             costs = measured or Costs(*self.rates * guess)
             used = np.divide(costs, self.aim)
@@ -195,6 +189,15 @@ class _Search:
             else:
                 room = np.where(used > 1, room / (used + 0.01 * 2**attempt), room)
         return best or (model, costs, measured is not None)
+
+    def _reaches(self, draft: Draft, entry: _Entry) -> Array | int:
+        """How far each row of a final draft must reach, by how its trials fared."""
+        if not self.guarded:
+            return 0xFFFF
+        regions, false_alarms = Regions(draft, self.examples), self.options["false_alarms"]
+        excess = regions.edge + np.array(entry.excess) if entry.excess else regions.own
+        slack = prototypes.slack_for(excess, false_alarms, max(draft.design.features, 1))
+        return regions.reaches(slack, detour(draft, self.examples, false_alarms, self._generator()))
 
 
 def _deal(examples: Examples, rng: np.random.Generator) -> tuple[Examples, Array]:
