@@ -8,7 +8,7 @@ import evomatrix
 PACKAGE = Path(evomatrix.__file__).parent
 LAYERS = [
     "errors version",
-    "files workers",
+    "arguments files workers",
     "arithmetic",
     "matrix",
     "network symbols",

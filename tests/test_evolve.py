@@ -158,7 +158,7 @@ def test_feedback_remembers_the_last_input():
         ({"fitness": lambda net: math.nan, "ranges": [(0, 1)]}, "finite"),
         ({"fitness": lambda net: -1e308, "ranges": [(0, 1)]}, "from -1e"),
         ({"fitness": len}, "ranges"),
-        ({"fitness": len, "ranges": (0, 1)}, "for each input"),
+        ({"fitness": len, "ranges": (0, 1)}, "a list in which each"),
         ({"fitness": len, "ranges": [(0, 1)], "window": 8}, "Give data"),
         ({"fitness": len, "ranges": [(1, 0)]}, "not a range"),
         ({"fitness": len, "ranges": [(0, 1)], "outputs": ["a", "a"]}, "same name"),

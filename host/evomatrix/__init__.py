@@ -54,7 +54,10 @@ __all__ += list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'evomatrix' has no attribute {name!r}")
-    return getattr(import_module(f"evomatrix.{_HOMES[name]}"), name)
+    from evomatrix.arguments import public
+
+    found = getattr(import_module(f"evomatrix.{_HOMES[name]}"), name)
+    return found if isinstance(found, type) else public(found)
 
 
 def __dir__() -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
+from evomatrix.arguments import checked
 from evomatrix.data.read import Data
 from evomatrix.fitting.budget import Budget
 from evomatrix.fitting.create import Recipe
@@ -12,6 +13,7 @@ from evomatrix.model.boards import find_board
 from evomatrix.model.kinds import find_kind
 
 
+@checked
 def make_recipe(
     *,
     kind: str | None = None,
@@ -41,7 +43,8 @@ def make_recipe(
 
 def take_cutting(keywords: dict[str, Any]) -> Cutting:
     """Take the keywords that say how to cut recordings out of the rest."""
-    return Cutting(**{f.name: keywords.pop(f.name) for f in fields(Cutting) if f.name in keywords})
+    taken = {f.name: keywords.pop(f.name) for f in fields(Cutting) if f.name in keywords}
+    return checked(Cutting)(**taken)
 
 
 def may_be_recordings(data: Data, cutting: Cutting) -> bool:

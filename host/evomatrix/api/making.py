@@ -48,6 +48,7 @@ def new(
     keywords are those of `make_recipe` and, with `like`, of `Cutting`. Files that `fit` would take
     for recordings get a window. `front` is as for `fit`, and needs no data.
     """
+    ranges = list(ranges)
     if front:
         if inputs or ranges or table:
             raise EvomatrixError("A --front has its own inputs; give it alone, or with --like.")

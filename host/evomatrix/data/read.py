@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
+from evomatrix.arguments import checked
 from evomatrix.arithmetic.kind import Kind, Scaling
 from evomatrix.data import arrays
 from evomatrix.data.assemble import assemble
@@ -30,7 +31,7 @@ def read(*paths: StrPath, **options: Any) -> Dataset:
 
     What was skipped or inferred is in the dataset's `notes`.
     """
-    chosen = Options(**options)
+    chosen = checked(Options)(**options)
     notes: list[str] = []
     sources = find_sources(paths, notes)
     if chosen.of_strings:

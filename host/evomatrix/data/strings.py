@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from evomatrix.arguments import checked
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data import arrays
 from evomatrix.data.alphabets import choose_coding
@@ -28,7 +29,7 @@ def strings(texts: Iterable[str], labels: ArrayLike | None = None, **options: An
     """A dataset from strings in memory. The keywords are `coding`, `alphabet` and `length`."""
     if not (listed := as_strings(texts)):
         raise EvomatrixError("The data is empty or not all text; give strings of symbols.")
-    chosen = Options(**options)
+    chosen = checked(Options)(**options)
     dataset = _coded(listed, choose_coding(listed, chosen), chosen)
     return dataset if labels is None else arrays.with_labels(dataset, labels)
 

@@ -98,7 +98,7 @@ class OwnJob(Job):
 
 def _names(outputs: int | Sequence[str]) -> list[str]:
     count = len(outputs) if isinstance(outputs, Sequence) else outputs
-    if isinstance(outputs, str) or not 1 <= count <= MAX_CLASSES:
+    if not 1 <= count <= MAX_CLASSES:
         raise EvomatrixError(f"Give `outputs` as a count up to {MAX_CLASSES}, or a list of names.")
     names = (
         [*map(str, outputs)] if isinstance(outputs, Sequence) else [f"y{i}" for i in range(count)]
@@ -111,7 +111,7 @@ def _names(outputs: int | Sequence[str]) -> list[str]:
 
 def _vectors_within(ranges: Sequence[scales.Range]) -> Array:
     """A batch that spans the ranges evenly, in whole numbers where a range is of two ints."""
-    if not len(ranges) or any(np.shape(pair) != (2,) for pair in ranges):
+    if not len(ranges):
         raise EvomatrixError("A fitness function needs `ranges`: a (low, high) for each input.")
     front = scales.from_ranges(default_names(len(ranges)), list(ranges), Scaling.SCALED, False)
     lows, highs = np.array(ranges, np.float64).T

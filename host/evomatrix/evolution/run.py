@@ -4,7 +4,6 @@ import hashlib
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evomatrix.api.keywords import make_recipe, may_be_recordings, take_cutting
+from evomatrix.arguments import checked
 from evomatrix.data.read import Data, as_dataset
 from evomatrix.errors import EvomatrixError
 from evomatrix.evolution.assemble import stripped
@@ -139,10 +139,8 @@ def _resumed(checkpoint: Checkpoint, job: Job) -> State | None:
 
 def _settings(given: dict[str, Any], own: bool) -> Settings:
     """With no gradient to follow, a local search costs more than it brings."""
-    if strange := set(given) - {field.name for field in fields(Settings)}:
-        raise TypeError(f"evolve() got an unexpected keyword argument {min(strange)!r}")
     climbs = not own or given.get("weights") == "trained"
-    return Settings(**{"local_search": "lamarck" if climbs else "off", **given})
+    return checked(Settings)(**{"local_search": "lamarck" if climbs else "off", **given})
 
 
 def _ends(generations: int | None, seconds: float | None, now: float) -> tuple[float, float]:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral, Real
 
 from evomatrix.errors import EvomatrixError
 
@@ -49,11 +48,9 @@ class Settings:
             if (value := getattr(self, name)) not in choices:
                 raise _refusal(name, value, f"use one of {', '.join(choices)}")
         for name, (low, high) in BOUNDS.items():
-            if not (
-                isinstance(value := getattr(self, name), Integral) and low <= int(value) <= high
-            ):
+            if not low <= (value := getattr(self, name)) <= high:
                 raise _refusal(name, value, f"give a whole number from {low} to {high:,}")
-        if self.goal is not None and not (isinstance(self.goal, Real) and math.isfinite(self.goal)):
+        if self.goal is not None and not math.isfinite(self.goal):
             raise _refusal("goal", self.goal, "give a number")
         if self.weights == "trained" and self.local_search != "lamarck":
             raise EvomatrixError(

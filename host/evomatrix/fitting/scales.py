@@ -28,7 +28,7 @@ def from_ranges(names: list[str], ranges: list[Range], scaling: Scaling, named: 
     for low, high in ranges:
         if not -MAX_MAGNITUDE < low < high < MAX_MAGNITUDE:
             raise EvomatrixError(f"{low}:{high} is not a range; give two numbers, the lower first.")
-    whole = [isinstance(low, int) and isinstance(high, int) for low, high in ranges]
+    whole = [all(isinstance(end, int | np.integer) for end in ends) for ends in ranges]
     lows, highs = np.array(ranges, np.float64).T
     if scaling is Scaling.BITS:
         if any((low, high) != (0, 1) for low, high in ranges):
