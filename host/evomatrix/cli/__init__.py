@@ -1,5 +1,7 @@
 """The command line. A command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import warnings
 from importlib import import_module
 from typing import Any
@@ -33,6 +35,12 @@ class _Mistake(click.ClickException):
 
 
 class _Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Looking for garbage among the libraries' own objects took a third of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
