@@ -1,5 +1,9 @@
 """One file at a time: its dialect, its header, its columns and its bad lines."""
 
+import csv
+import io
+from datetime import datetime
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -53,6 +57,50 @@ def test_every_way_to_save_a_table_reads_alike(content):
     assert data.labels.tolist() == ["door open", "caído", "007"]
 
 
+DATES = ["%Y-%m-%d %H:%M:%S", "%m/%d/%Y %I:%M %p", "%d %b %Y", "%b %d, %Y", "%A, %d %B %Y"]
+LABELS = [["speed 1", "speed 2"], ["rpm=100", "rpm=200"], ["10 kg", "20 kg"], ["up, fast", "a;b"]]
+
+
+@settings(max_examples=150)
+@given(
+    delimiter=st.sampled_from(",;\t|"),
+    mark=st.sampled_from(".,"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    date=st.sampled_from(DATES),
+    classes=st.sampled_from(LABELS),
+    order=st.permutations(range(4)),
+    width=st.integers(2, 4),
+    titles=st.sampled_from([[], [["Bench 3"], []], [["Rate", "100"]]]),
+    footers=st.sampled_from([[], [[], ["Exported by Logger 2.1"]]]),
+    padded=st.booleans(),
+)
+def test_habits_of_saving_in_any_mixture(
+    delimiter, mark, quoting, date, classes, order, width, titles, footers, padded
+):
+    values, labels = (samples(12) * 100).round(2), classes * 6
+    rows = [["Label", "Sensor 1", "Date", "Ch 2 (mV)"]]
+    for day, (row, label) in enumerate(zip(values, labels, strict=True), 1):
+        a, b = (f"{value:.2f}".replace(".", mark) for value in row[:2])
+        rows.append([label, a, datetime(2024, 3, day).strftime(date), b])
+    kept = [place for place in order if place < width]
+    rows = titles + [[row[place] for place in kept] for row in rows] + footers
+    content = io.StringIO()
+    writer = csv.writer(content, delimiter=delimiter, quoting=quoting)
+    writer.writerows(row + [""] * (width + 1 - len(row)) * padded for row in rows)
+    data = reading(content.getvalue())
+    assert data.values.tolist() == values[:, [p // 2 for p in kept if p % 2]].tolist()
+    assert data.labels.tolist() == labels
+
+
+def test_a_typeset_minus_makes_no_thousands_of_a_fraction():
+    assert reading("a,b\n\u22121.234,1\n0.5,2\n").values[:, 0].tolist() == [-1.234, 0.5]
+
+
+def test_the_signs_of_windows_1252_are_not_taken_for_control_codes():
+    content = "a,label\n1,5 \u20ac\n2,it\u2019s\n"
+    assert reading(content.encode("cp1252")).labels.tolist() == ["5 \u20ac", "it\u2019s"]
+
+
 @pytest.mark.parametrize("mark", "\u2212\u00e9\u00b0\u00df\u2019\u20ac\u0159\u9580")
 def test_one_mark_in_utf_8_is_not_taken_for_western_text(tmp_path, mark):
     rows = "".join(f"{i**3 % 89}.5,{i**2 * 37 % 900},idle\n" for i in range(2, 26))
@@ -101,8 +149,9 @@ def test_labels_stay_text():
         ("a,b,A\n1,2,3\n", "both column 1 and column 3"),
         ('a,b\n"1,234",2\n"5,678",3\n', "1,234 may mark decimals or thousands"),
         ("level\n1,5\n2,25\n", "--decimal comma"),
+        ("Water level (cm)\n1,5\n2,25\n", "--decimal comma"),
         ("time,id\n1,2\n2,3\n", "no column of sensor values"),
-        ("7;2022-11-09 12:09;339;1;ok\n8;2022-11-09 12:10;336;2;ok\n", "--columns"),
+        ("7;2022-11-09 12:09;339;1;ok\n8;2022-11-09 12:10;336;2;ok\n", "3 from 336 to 339"),
         (b"PK\x03\x04....", "save or unpack it as CSV"),
         ("1," * 30_000 + "1\n", "the most is 20,000"),
         ("x" * 2_000_000, "a line of over"),
@@ -184,6 +233,7 @@ STEPS = np.arange(60)
         ("time", 1_700_000_000_000_000_000 + STEPS * 5_000_000, 200),
         ("t", (600 + STEPS * 20) % 1000, 50),
         ("when", [f"14/03/2024 23:59:{i / 4:06.3f}" for i in STEPS], 4),
+        ("time", 45365.25 + STEPS / 86400, None),
         ("day", [f"2024-03-{i % 28 + 1:02}" for i in STEPS], None),
         ("time", np.random.default_rng(0).permutation(60), None),
         ("sample_id", STEPS * 7 % 60, None),
@@ -224,6 +274,12 @@ def test_recordings_end_at_a_pause_or_a_new_window():
         data = beside_samples(name, cells)
         assert np.bincount(data.recordings).tolist() == [20, 20, 20]
         assert data.series
+
+
+def test_an_empty_row_does_not_break_a_recording_whose_clock_runs_on():
+    rows = [f"{10 * i},{row}" for i, row in enumerate(lines_of(samples(60)))]
+    data = reading("\n".join(["timestamp,x,y,z", *rows[:7], ",,,", *rows[7:]]))
+    assert not data.recordings.any()
 
 
 def test_a_line_may_be_a_window_of_interleaved_axes():

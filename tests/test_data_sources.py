@@ -69,6 +69,28 @@ def test_an_index_gives_labels_and_rates_even_to_part_of_its_folder():
     assert (read("set/a").classes, read("set/b/1.csv").rate) == (["007"], 50)
 
 
+def test_an_index_may_have_a_title_and_a_unit():
+    put("set/a.csv")
+    put("set/index.csv", "Bench 3, March\nDevice,Uno\n\nfile,label,rate\na.csv,walk,12.5 Hz\n")
+    assert (read("set").classes, read("set").rate) == (["walk"], 12.5)
+
+
+def test_labels_that_look_the_same_are_one_class():
+    composed, split = "ca\u00eddo ya", "cai\u0301do\u00a0ya"
+    data = read(put("a.csv", f"x,label\n1,{composed}\n2,{split}\n"))
+    assert (data.classes, data.notes) == ([composed], ())
+    model = evomatrix.new([[0], [3]], [split, "other"])
+    evomatrix.learn(model, "a.csv")
+    assert sorted(model.labels) == [split, "other"]
+
+
+def test_labels_that_differ_only_in_their_spelling_are_pointed_out():
+    (note,) = read(put("a.csv", "x,label\n1,walk\n2,Walk\n3,a\n4,A\n")).notes
+    assert "so 'Walk' is not 'walk';" in note
+    evomatrix.save(evomatrix.new([[0], [3]], ["0", "1"]), "m.evm")
+    assert "'1.0' is not '1'" in cli("eval", "m.evm", put("b.csv", "x,label\n1,1.0\n")).stderr
+
+
 def test_files_are_joined_by_their_columns_names():
     files = put("a.csv", "acc_x,accY (g)\n1,2\n"), put("b.csv", "Acc Y;ACCX\n4;3\n")
     data = read(*files, put("c.csv", "5,6\n"))

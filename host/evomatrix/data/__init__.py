@@ -12,7 +12,7 @@
     assemble       makes one `dataset` of the tables:
         roles          which columns are features
         bad_lines      refuses or skips them
-        labels         from a column, or from `file_labels`
+        labels         from a column, or from `file_labels`; `spelling` evens them out
         recordings     their starts and their rate, with `clock`
 
 Strings of symbols go through `string_file`, `alphabets` and `strings` instead, and data in memory

@@ -64,7 +64,7 @@ def is_missing(cell: str) -> bool:
 
 
 def is_ambiguous(cell: str) -> bool:
-    return _EITHER.fullmatch(cell) is not None
+    return _EITHER.fullmatch(cell.translate(_SPELLINGS)) is not None
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:

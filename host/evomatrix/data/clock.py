@@ -73,8 +73,8 @@ def read_clock(heading: Heading, times: Array) -> Clock | None:
     if unit is None:
         if usual == 1 and heading.name.lower() != "timestamp":
             return None  # it may as well count samples
-        if "date" in heading.name.lower():
-            return None  # a spreadsheet's count of days
+        if "date" in heading.name.lower() or (usual < 8e-4 and 36_000 < np.nanmax(times) < 55_000):
+            return None  # a spreadsheet's count of days, from 1998 to 2050
         unit = "s" if usual < 1 else "ms" if usual <= 2000 else "µs"
     rate = float(f"{1 / (step * _SECONDS[unit]):.4g}")
     return Clock(heading, rate, unit, guessed, (gaps < -usual) | (gaps > PAUSE * usual))

@@ -9,6 +9,7 @@ import numpy as np
 from evomatrix.arithmetic.kind import Kind
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.cells import key
+from evomatrix.data.spelling import NEAR_MISS, near_misses, respelled
 from evomatrix.errors import EvomatrixError, quoted, some
 from evomatrix.model.model import Model
 from evomatrix.signals.columns import FrontEnd
@@ -104,10 +105,20 @@ class Dataset:
         return kind.untaught or (kind.few_labels and self.labels is None and not self.label_doubt)
 
     def as_taken_by(self, taker: Model | Kind | None) -> "Dataset":
+        """With labels as a model spells its classes, and none that the taker would not expect."""
+        data = self._without_lone_name(taker) if self.labels_guessed else self
+        if data.labels is None or not isinstance(taker, Model) or taker.front.target:
+            return data
+        known = [name for name in taker.labels if name]
+        labels = respelled(data.labels, known)
+        own = (note for note in data.notes if not note.startswith(NEAR_MISS))
+        return replace(data, labels=labels, notes=(*own, *near_misses([*known, *labels])))
+
+    def _without_lone_name(self, taker: Model | Kind | None) -> "Dataset":
         """To a kind that expects data without labels, a lone file's name is no new class."""
         kind, known = (taker.kind, taker.labels) if isinstance(taker, Model) else (taker, [])
         patterns = isinstance(taker, Kind) and taker.recalls  # `fit` names each row
-        if not (kind and (kind.untaught or kind.few_labels or patterns) and self.labels_guessed):
+        if not (kind and (kind.untaught or kind.few_labels or patterns)):
             return self
         if len(self.classes) > 1 or self.classes[0] in known:
             return self

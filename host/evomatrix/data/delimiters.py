@@ -2,7 +2,9 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 from evomatrix.data.cells import is_number, is_unit, split_unit
 
@@ -10,6 +12,8 @@ SPACES = " "  #: as a delimiter, any run of white space
 NO_DELIMITER = "\x1f"
 _DELIMITERS = ("\t", ";", "|", ",", SPACES)  # the earlier wins a tie
 _DIGIT = re.compile(r"\d")
+_LETTERS = re.compile(r"[^\W\d]{2}")
+_FURTHER_NUMBER = re.compile(r"[\t;|,][-+]?\d")
 
 
 def has_digit(line: str) -> bool:
@@ -29,7 +33,7 @@ def split(line: str, delimiter: str) -> list[str]:
 
 
 def find_delimiter(lines: Sequence[str], decimal: str | None = None) -> str:
-    """The delimiter that leaves the most digits in cells that are numbers.
+    """The delimiter that leaves the most digits in cells that make sense.
 
     A general sniffer looks for regular counts of a character, so decimal commas and the chatter
     in a serial log mislead it.
@@ -42,12 +46,25 @@ def find_delimiter(lines: Sequence[str], decimal: str | None = None) -> str:
     if present in ([","], [";"], ["\t"]):
         return present[0]
 
-    def digits_in_numbers(delimiter: str) -> int:
-        cells = (split_unit(cell)[0] for row in rows[:30] for cell in split(row, delimiter))
-        return sum(len(_DIGIT.findall(cell)) for cell in cells if is_number(cell))
-
     # "23 C" is one value with its unit, though a space splits it into a number and a word.
     units = {split_unit(row)[1] for row in rows}
     if present == [SPACES] and len(units) == 1 and all(unit and is_unit(unit) for unit in units):
         return NO_DELIMITER
-    return max([*present, NO_DELIMITER], key=digits_in_numbers)
+    rivals, votes = [*present, NO_DELIMITER], Counter[str]()
+    for row in rows[:30]:  # a vote each, so that a footer cannot outweigh them
+        digits = [_digits(row, delimiter) for delimiter in rivals]
+        votes[rivals[digits.index(max(digits))]] += any(digits)
+    return max(rivals, key=votes.__getitem__)
+
+
+def _digits(line: str, delimiter: str) -> int:
+    """How many digits are in numbers, or in words beside them, such as the label "speed 1"."""
+    cells = split(line, delimiter)
+    sound = [is_number(split_unit(cell)[0]) for cell in cells]
+    if any(sound) and delimiter != SPACES:
+        sound = [is_sound or _is_words(cell) for is_sound, cell in zip(sound, cells, strict=True)]
+    return len(_DIGIT.findall("".join(compress(cells, sound))))
+
+
+def _is_words(cell: str) -> bool:
+    return _LETTERS.search(cell) is not None and _FURTHER_NUMBER.search(cell) is None

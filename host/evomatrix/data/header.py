@@ -14,6 +14,8 @@ from evomatrix.data.options import Options
 from evomatrix.errors import EvomatrixError
 
 MAX_COLUMNS = 20_000
+TITLE_LINES = 20  # a telling header is looked for in this many lines
+_TELLING = {"label", "date", "time", "timestamp"}  # a line of words with one of these is a header
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ def find_layout(
     rows = {number: row for number, row in rows.items() if any(row)}
     if not rows:
         raise EvomatrixError(f"{source} is empty; give a file with rows of numbers.")
-    check_width(source, max(map(len, rows.values())))
-    numeric = {number: row for number, row in rows.items() if any(map(_is_value, row))}
+    _check_width(source, max(map(len, rows.values())))
+    numeric = _numeric(rows)
     if not numeric:
         raise EvomatrixError(
             f"{source} has no rows of numbers; check that it is the right file or, if it holds "
@@ -65,7 +67,7 @@ def find_layout(
         header_line, header, units, start = _find_header(above, counted, body)
     body = [row for n, row in numeric.items() if n > start and len(row) == width] or body
     if not header and not (log or options.skip_bad) and delimiter != SPACES:
-        _refuse_misfit_header(source, rows, first, options)
+        _refuse_misfit_header(source, rows, first, delimiter == "," and options.decimal is None)
 
     headings = name_columns(source, (header + [""] * width)[: max(width, len(header))], units)
     columns = [[row[p] for row in body if p < width] for p in range(len(headings))]
@@ -75,12 +77,20 @@ def find_layout(
     return Layout(delimiter, headings, rows.get(header_line), header_line, start, titles)
 
 
-def check_width(source: str, width: int) -> None:
+def _check_width(source: str, width: int) -> None:
     if width > MAX_COLUMNS:
         raise EvomatrixError(
             f"{source} has {width:,} columns and the most is {MAX_COLUMNS:,}; "
             "put each sample on a line of its own."
         )
+
+
+def _numeric(rows: dict[int, list[str]]) -> dict[int, list[str]]:
+    """The rows with a value in them, less a title such as "Rate,100" above a telling header."""
+    numeric = {number: row for number, row in rows.items() if any(map(_is_value, row))}
+    worded = (number for number in list(rows)[:TITLE_LINES] if number not in numeric)
+    header = next((n for n in worded if rows[n][1:] and _TELLING & set(map(key, rows[n]))), 0)
+    return {n: row for n, row in numeric.items() if n > header or not row[0][:1].isalpha()}
 
 
 def _is_value(cell: str) -> bool:
@@ -161,15 +171,17 @@ def _rises(column: list[str]) -> bool:
 
 
 def _refuse_misfit_header(
-    source: str, rows: dict[int, list[str]], first: int, options: Options
+    source: str, rows: dict[int, list[str]], first: int, comma_in_doubt: bool
 ) -> None:
     """Names over rows of another width must not pass for a title."""
     above = [number for number in rows if number < first]
     if not above or any(map(is_number, names := rows[above[-1]])) or not all(names):
         return
     row = rows[first]
-    if len(names) == 1 and len(row) == 2 and options.decimal is None and names[0].isidentifier():
-        if all(cell.lstrip("-").isdecimal() for cell in row):
+    if len(names) == 1 and len(row) == 2 and comma_in_doubt:
+        name, unit = cells.name_and_unit(names[0])
+        is_name = unit or re.fullmatch(r"\w+( \d+)?", name)
+        if is_name and re.fullmatch(r"-?\d+,\d+", ",".join(row)):
             raise EvomatrixError(
                 f"{source}, line {first}: {','.join(row)} under one name may be one number or "
                 "two; say which with --decimal comma or --decimal point."

@@ -12,6 +12,7 @@ from evomatrix.data.file_labels import Doubt, labels_from_names
 from evomatrix.data.options import Options
 from evomatrix.data.roles import Role
 from evomatrix.data.sources import Source
+from evomatrix.data.spelling import near_misses, respelled
 from evomatrix.data.table import Table
 from evomatrix.data.text import STDIN
 from evomatrix.errors import EvomatrixError, quoted, some
@@ -55,7 +56,7 @@ def adopt_text_column(
         raise EvomatrixError(
             f"{table.source} has no header, and its {len(keys)} columns mix times, text and "
             "numbers; choose the sensors by number with --columns (as 2-4) and the label with "
-            "--label."
+            f"--label{_varying(table, roles)}."
         )
     used = [place for place, name in enumerate(keys) if roles[name] in (Role.FEATURE, Role.TEXT)]
     place = texts[0]
@@ -65,6 +66,16 @@ def adopt_text_column(
     if not table.named or (varies and len(tables) == 1):
         roles[keys[place]] = Role.LABEL
         notes.append(f"Labels come from column {table.title(place)}; --label names another column.")
+
+
+def _varying(table: Table, roles: dict[str, Role]) -> str:
+    """The columns to choose among, with their ranges."""
+    spans = [
+        f"{place} from {np.nanmin(values):g} to {np.nanmax(values):g}"
+        for place, (name, values) in enumerate(zip(table.keys, table.columns, strict=True), 1)
+        if roles[name] is Role.FEATURE and len(np.unique(values)) > 1
+    ]
+    return f" (these vary: {some(spans, 8)})" if spans else ""
 
 
 def find_labels(
@@ -99,7 +110,9 @@ def find_labels(
     if not found:
         return Labels()
     parts = [np.broadcast_to(np.asarray(f, object), n) for f, n in zip(found, lengths, strict=True)]
-    return Labels(np.concatenate(parts), column, bool(lacking) and not options.label_from)
+    rows = respelled(np.concatenate(parts))
+    notes += near_misses(rows)
+    return Labels(rows, column, bool(lacking) and not options.label_from)
 
 
 def _label_place(table: Table, roles: dict[str, Role]) -> int | None:

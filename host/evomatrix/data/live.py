@@ -10,6 +10,7 @@ from evomatrix.data.columns import LABEL_NAMES
 from evomatrix.data.delimiters import SPACES, find_delimiter, split
 from evomatrix.data.roles import is_bookkeeping
 from evomatrix.data.serial_log import named_parts, undress
+from evomatrix.data.spelling import as_seen
 from evomatrix.data.string_file import tidy
 from evomatrix.data.text import without_marks
 from evomatrix.errors import some
@@ -37,7 +38,7 @@ class Parser(ABC):
     def _parse(self, line: str) -> list[float] | None: ...
 
     def _labelled(self, values: list[float], label: str | None) -> list[float]:
-        self.label = cells.unguarded(label) if label else None
+        self.label = as_seen(cells.unguarded(label)) if label else None
         return values
 
     def _skip(self, reason: str) -> list[float] | None:

@@ -1,12 +1,15 @@
 """Read one file of numbers, be it a spreadsheet's or a serial log, into a table."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from evomatrix.data.cells import key
+from evomatrix.data.columns import LABEL_NAMES
 from evomatrix.data.delimiters import find_delimiter, has_digit, split
-from evomatrix.data.header import Layout, find_layout
+from evomatrix.data.header import TITLE_LINES, Layout, find_layout
 from evomatrix.data.options import Options
 from evomatrix.data.rows import RowReader
 from evomatrix.data.serial_log import Gatherer, named_parts, undress
@@ -17,6 +20,8 @@ from evomatrix.files import StrPath
 
 SAMPLE_LINES = 200  # the layout is judged from this many lines with digits
 SAMPLE_CELLS = 20_000  # or from fewer, when they are long
+_CELL_END = re.compile(r'[\t;|,"]')
+_NAMING = re.compile("[:=]")
 _GATHERED = "\x1e"  # the delimiter of the rows that are built from name:value lines
 
 
@@ -31,11 +36,7 @@ def read_number_file(path: StrPath, options: Options) -> Table:
         table.log = True
         sample, numbered = _peek((n, list(map(undress, lines))) for n, lines in numbered)
 
-    with_digits = [line for _, line in sample if has_digit(line)]
-    parts = [named_parts(line) for line in with_digits if ":" in line or "=" in line]
-    seen = [part[0] for part in parts if part and any(map(has_digit, part[1]))]
-    # Settings above a table are name:value lines too, but no name recurs in them.
-    if 2 * len(seen) > len(with_digits) and (len(set(seen)) < len(seen) or parts[-1:] == parts):
+    if seen := _named_lines([line for _, line in sample], options):
         table.log, delimiter = True, _GATHERED
         sample, numbered = _peek(_gathered(numbered, Gatherer(seen), table))
     else:
@@ -62,6 +63,20 @@ def _peek(numbered: Iterator[Numbered]) -> tuple[list[tuple[int, str]], Iterator
             if counted >= SAMPLE_LINES or (size > SAMPLE_CELLS and counted >= 12):
                 break
     return sample, itertools.chain(head, numbered)
+
+
+def _named_lines(lines: list[str], options: Options) -> list[tuple[str, ...]]:
+    """The names on each name:value line, if the file is made of such lines."""
+    label_names = {*LABEL_NAMES, key(str(options.label or "label"))}
+    plain = (_CELL_END.split(line) for line in lines[:TITLE_LINES] if not _NAMING.search(line))
+    if any(cells[1:] and label_names & set(map(key, cells)) for cells in plain):
+        return []  # it has a header, and its labels may be such as rpm=100
+    with_digits = [line for line in lines if has_digit(line)]
+    parts = [named_parts(line) for line in with_digits if _NAMING.search(line)]
+    seen = [part[0] for part in parts if part and any(map(has_digit, part[1]))]
+    # Settings above a table are name:value lines too, but no name recurs in them.
+    recurring = len(set(seen)) < len(seen) or len(parts) == 1
+    return seen if 2 * len(seen) > len(with_digits) and recurring else []
 
 
 def _gathered(numbered: Iterator[Numbered], gatherer: Gatherer, table: Table) -> Iterator[Numbered]:

@@ -64,7 +64,9 @@ def first_rows(table: Table, roles: dict[str, Role], clock: Clock | None) -> Arr
     """Whether each row is the first of a recording."""
     starts = np.zeros(len(table.lines) + 1, bool)
     starts[0] = True
-    starts[np.searchsorted(table.lines, _capture_starts(table), "right")] = True
+    # Where a clock shows the breaks, a stray empty row makes none.
+    breaks = _capture_starts(table) if clock is None or has_captures(table) else table.headers
+    starts[np.searchsorted(table.lines, breaks, "right")] = True
     for name, column in zip(table.keys, table.columns, strict=True):
         if roles[name] in (Role.RUN, Role.GROUP):
             starts[1:-1] |= column[1:] != column[:-1]

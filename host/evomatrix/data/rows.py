@@ -134,7 +134,8 @@ class RowReader:
             values.append(value if math.isfinite(value) else math.nan)
             if cell and not math.isfinite(value):
                 bad.append((place, cell))
-        if bad or not fits:
+        padded = width > 2 and not any(row[1:])
+        if bad or padded or not fits:
             if [cells.key(cell) for cell in row] == self.header:
                 table.headers.append(number)
                 return None
@@ -143,7 +144,6 @@ class RowReader:
                 return None
             filled = [cell for cell in row if not cells.is_missing(cell)]
             words = 2 * sum(map(cells.is_number, filled)) < len(filled)
-            padded = width > 2 and not any(row[1:])
             if words and (padded or not fits) and not (len(filled) == 1 and _is_cut(filled[0])):
                 table.chatter.append(number)
                 return None

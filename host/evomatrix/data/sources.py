@@ -1,5 +1,6 @@
 """Find the files under the paths that a user gave, and what an index says of them."""
 
+import math
 import os
 import re
 from collections.abc import Sequence
@@ -18,6 +19,8 @@ INDEX = "index.csv"
 INDEX_LEVELS = 3  # an index may be this many folders above a file
 SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".dat", ".data")
 
+_Entry = tuple[str | None, float | None]  # a label and a rate
+_FILE_COLUMNS = {"file", "filename", "path"}
 _PAPERS = re.compile(r"(readme|licen[cs]e|notes|changelog|requirements)\.txt", re.IGNORECASE)
 
 
@@ -96,35 +99,38 @@ class _Indexes:
     """Each folder's index.csv: a row for each file, with its label and its rate."""
 
     def __init__(self) -> None:
-        self._read: dict[Path, dict[Path, tuple[str | None, float | None]]] = {}
+        self._read: dict[Path, dict[Path, _Entry]] = {}
 
-    def entry(self, file: Path) -> tuple[str | None, float | None] | None:
+    def entry(self, file: Path) -> _Entry | None:
         file = file.parent.resolve() / file.name
         found = (self.of(folder).get(file) for folder in file.parents[:INDEX_LEVELS])
         return next(filter(None, found), None)
 
-    def of(self, folder: Path) -> dict[Path, tuple[str | None, float | None]]:
+    def of(self, folder: Path) -> dict[Path, _Entry]:
         if folder not in self._read:
-            self._read[folder] = {}
-            header, *rows = read_table(folder / INDEX) if _is_filled(folder / INDEX) else [[]]
-            for row in rows:
-                said = dict(zip(map(key, header), row, strict=False))
-                if name := said.get("file") or said.get("filename") or said.get("path"):
-                    rate = _rate(folder / INDEX, name, said.get("ratehz") or said.get("rate"))
-                    file = Path(os.path.normpath(folder / name.replace("\\", "/")))
-                    self._read[folder][file] = said.get("label") or None, rate
+            self._read[folder] = _read_index(folder / INDEX)
         return self._read[folder]
 
 
-def _is_filled(path: Path) -> bool:
-    return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113
+def _read_index(index: Path) -> dict[Path, _Entry]:
+    if not os.path.isfile(index) or index.stat().st_size == 0:  # noqa: PTH113
+        return {}
+    rows, entries = iter(read_table(index)), {}
+    header = next((row for row in rows if _FILE_COLUMNS & set(map(key, row))), [])
+    for row in rows:
+        said = dict(zip(map(key, header), row, strict=False))
+        if name := said.get("file") or said.get("filename") or said.get("path"):
+            rate = _rate(index, name, said.get("ratehz") or said.get("rate"))
+            file = Path(os.path.normpath(index.parent / name.replace("\\", "/")))
+            entries[file] = said.get("label") or None, rate
+    return entries
 
 
 def _rate(index: Path, file: str, cell: str | None) -> float | None:
     if not cell:
         return None
-    if not cells.is_number(cell) or cells.number(cell) <= 0:
+    if not 0 < (rate := cells.number(cell.lower().removesuffix("hz"))) < math.inf:
         raise EvomatrixError(
             f"{index} gives {file} the rate {quoted(cell)}; write samples a second, as 100."
         )
-    return cells.number(cell)
+    return rate
