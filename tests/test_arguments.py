@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import evomatrix
-from evomatrix import EvomatrixError
+from evomatrix.errors import EvomatrixError, EvomatrixWarning
 from evomatrix.model.file import encode
 
 X, Y = [[0, 0], [0, 9], [9, 0], [9, 9]], list("abba")
@@ -64,3 +64,10 @@ def test_a_value_that_can_mean_only_one_thing_is_taken():
 
 def test_a_function_can_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(evomatrix.fit)) is evomatrix.fit
+
+
+def test_a_warning_points_at_the_callers_line():
+    alike = np.ones((6, 8)) - np.eye(6, 8)
+    with pytest.warns(EvomatrixWarning) as caught:
+        evomatrix.fit(alike, kind="hopfield")
+    assert {warning.filename for warning in caught} == {__file__}

@@ -6,7 +6,7 @@ The names below are imported on first use, so that the command line starts quick
 from importlib import import_module
 from typing import Any
 
-from evomatrix.errors import EvomatrixError
+from evomatrix.errors import EvomatrixError, EvomatrixWarning
 from evomatrix.version import __version__
 
 _HOMES = {
@@ -47,7 +47,7 @@ _HOMES = {
     "verify": "targets.verify",
     "verify_board": "link.operations",
 }
-__all__ = ["EvomatrixError", "__version__"]
+__all__ = ["EvomatrixError", "EvomatrixWarning", "__version__"]
 __all__ += list(_HOMES)
 
 

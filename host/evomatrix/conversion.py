@@ -20,7 +20,7 @@ from evomatrix.data.cells import key, name_and_unit
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.numeric_labels import read_numbers
 from evomatrix.data.read import Data, as_dataset
-from evomatrix.errors import EvomatrixError, EvomatrixWarning, some
+from evomatrix.errors import EvomatrixError, some, warn
 from evomatrix.fitting import create
 from evomatrix.fitting.kinds.networks import layers_of
 from evomatrix.fitting.kinds.quantise import FloatNet, quantise, signals_of
@@ -110,11 +110,9 @@ def convert(
             wide = with_bits(16)
             result = wide if 1 - wide.agreement < (1 - result.agreement) / 2 else result
     if result.lost > NOTABLE:
-        warnings.warn(
+        warn(
             f"The conversion has {result}. Inputs become bytes, so transform columns with long "
-            "tails first, or fit the estimator with more regularisation.",
-            EvomatrixWarning,
-            stacklevel=2,
+            "tails first, or fit the estimator with more regularisation."
         )
     return result
 

@@ -1,6 +1,10 @@
 """The error and the warning that mean "not a bug", and help in wording them."""
 
+import sys
+import traceback
+import warnings
 from collections.abc import Iterable
+from pathlib import Path
 
 
 def counting(count: int, nouns: str) -> str:
@@ -31,3 +35,13 @@ class EvomatrixError(Exception):
 
 class EvomatrixWarning(UserWarning):
     """The job was done, in a way that the user should know about. Commands print it to stderr."""
+
+
+def warn(message: str) -> None:
+    """Issue an EvomatrixWarning from the user's own line, however deep in the package this is."""
+    level, package = 2, Path(__file__).parent
+    for frame, _ in traceback.walk_stack(sys._getframe(1)):
+        if not Path(frame.f_code.co_filename).is_relative_to(package):
+            break
+        level += 1
+    warnings.warn(message, EvomatrixWarning, stacklevel=level)

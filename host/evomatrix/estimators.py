@@ -1,6 +1,5 @@
 """The learners as scikit-learn classifiers. Each answers from the integer emulator."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,7 +18,7 @@ from evomatrix.arithmetic.kind import Scaling
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.read import as_dataset
-from evomatrix.errors import EvomatrixError
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.fitting.scales import Range
 from evomatrix.model.kinds import find_kind
 from evomatrix.model.model import Model
@@ -172,10 +171,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     @staticmethod
     def _teach(model: Model, values: Array, labels: Array) -> None:
         if model.learn(values, _names(labels)):
-            warnings.warn(
+            warn(
                 "Some rows lie far outside the model's scales and stay unknown; "
-                "state wider ranges, or start with a batch that has every class.",
-                stacklevel=2,
+                "state wider ranges, or start with a batch that has every class."
             )
 
 

@@ -3,7 +3,6 @@
 import zlib
 from dataclasses import asdict
 from typing import Any
-from warnings import warn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 from evomatrix.arithmetic.twin import CLAMPED, Array
 from evomatrix.data.read import Data, as_dataset
 from evomatrix.data.windows import vectors_for
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.fitting import score
 from evomatrix.fitting.order import harm_of_order
 from evomatrix.model.model import Model, Predictions
@@ -35,7 +34,7 @@ def learn(model: Model, data: Data, labels: ArrayLike | None = None) -> int:
     far = learn_vectors(model, vectors.values, names)
     model.label_column = model.label_column or dataset.label_column
     if harm := harm_of_order(before, model, vectors.values, names):
-        warn(harm, EvomatrixWarning, stacklevel=2)
+        warn(harm)
     remarked(model)
     return far
 
@@ -101,5 +100,5 @@ def inspect(model: Model) -> dict[str, Any]:
 def remarked(model: Model) -> Model:
     """Warn of whatever the kind has to say about what the model has learned."""
     for remark in model.kind.remarks(model.view):
-        warn(remark, EvomatrixWarning, stacklevel=3)
+        warn(remark)
     return model

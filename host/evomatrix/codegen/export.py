@@ -1,7 +1,6 @@
 """Write a model's C into a folder, alone or inside a project."""
 
 import re
-import warnings
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,7 @@ from evomatrix.codegen.projects import EXAMPLES, PROJECTS, Order, Project
 from evomatrix.codegen.record import Record, checksum
 from evomatrix.codegen.room import can_save, check_room
 from evomatrix.codegen.source import Source
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.files import StrPath, read_bytes, write_atomically
 from evomatrix.model.boards import Board, find_board
 from evomatrix.model.model import Model
@@ -194,4 +193,4 @@ def _write(folder: Path, generated: dict[str, str], users: dict[str, str]) -> li
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, EvomatrixWarning, stacklevel=4)
+    warn(message)

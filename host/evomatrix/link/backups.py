@@ -6,11 +6,10 @@ import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from warnings import warn
 
 import click
 
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.files import StrPath, read_bytes, write_atomically
 from evomatrix.link.device import Resident
 from evomatrix.link.lockstep import with_state
@@ -65,9 +64,7 @@ def warn_of_forgetting(backup: Path, new: Model) -> None:
         names = ", ".join(sorted(repr(old.name_of(identity)) for identity in lost))
         warn(
             f"The board no longer knows {names}, which the model file has not learned. To have "
-            f"both, `merge` the file with {backup} and `push` the result.",
-            EvomatrixWarning,
-            stacklevel=3,
+            f"both, `merge` the file with {backup} and `push` the result."
         )
 
 

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
-from warnings import warn
 
 from evomatrix.codegen.glue import linked_bytes, memory_crc
 from evomatrix.codegen.text import MAX_MODEL_NAME
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.link.channel import PATIENCE, Channel
 from evomatrix.link.errors import LinkLost, Nonsense, WrongFirmware
 from evomatrix.link.frames import MAX_STATE, PIECE, VERSION, Code, Op, Reply, Request, pieces
@@ -168,11 +167,7 @@ class Device:
     def save(self) -> None:
         """Return once the board has confirmed that what it knows is safe from a power cut."""
         if not self._flush().stored:
-            warn(
-                "This board has no store, so it forgets at a reset; `pull` keeps what it knows.",
-                EvomatrixWarning,
-                stacklevel=2,
-            )
+            warn("This board has no store, so it forgets at a reset; `pull` keeps what it knows.")
 
     def _flush(self) -> Status:
         started = self.line.now()

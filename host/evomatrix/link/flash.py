@@ -7,7 +7,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from warnings import warn
 
 from serial.tools.list_ports import comports
 
@@ -16,7 +15,7 @@ from evomatrix.codegen.glue import memory_crc
 from evomatrix.codegen.projects import platformio_ini
 from evomatrix.codegen.record import Record, model_or_folder, open_project
 from evomatrix.codegen.room import check_sizes, stack_bytes
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.files import StrPath, read_bytes
 from evomatrix.link import backups, operations
 from evomatrix.link.device import Device, connect
@@ -75,9 +74,7 @@ def flash(
         if not record.board.store and not all(model.frozen for model in models.values()):
             warn(
                 "This firmware has no store, so the board forgets its lessons at each reset; "
-                "export with a --board that can save the model.",
-                EvomatrixWarning,
-                stacklevel=2,
+                "export with a --board that can save the model."
             )
 
         on_progress(f"Building for the {record.board.title}.")

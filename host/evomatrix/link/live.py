@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterable, Iterator
 from queue import Empty, Queue
 from typing import NamedTuple, TypeVar
-from warnings import warn
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from evomatrix.arithmetic.twin import Array
 from evomatrix.data.live import LineParser, StringParser
 from evomatrix.data.read import as_dataset
 from evomatrix.data.windows import vectors_for
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.signals.columns import FrontEnd
 from evomatrix.signals.window import Samples
 
@@ -86,7 +85,7 @@ def live_vectors(
             elif not line.strip():
                 rows.append(None)
         for number, reason in parser.skipped:
-            warn(f"Skipped line {number:,}: {reason}.", EvomatrixWarning, stacklevel=2)
+            warn(f"Skipped line {number:,}: {reason}.")
         parser.skipped.clear()
         if vectors := convert(rows):
             count += len(vectors.values)

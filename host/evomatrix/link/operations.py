@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
-from warnings import warn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +16,7 @@ from evomatrix.api.using import learn_vectors, remarked
 from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.data.read import Data, as_dataset
 from evomatrix.data.windows import vectors_for
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.files import StrPath
 from evomatrix.link import backups
 from evomatrix.link.device import Device, Where, connect
@@ -91,9 +90,7 @@ def _start(device: Device, model: Model, name: str | None) -> Lockstep:
     if differ and not empty:
         warn(
             "The board and the model file have learned different things. This goes on from the "
-            "board's; `pull` and `push` copy one over the other, and `merge` joins them.",
-            EvomatrixWarning,
-            stacklevel=3,
+            "board's; `pull` and `push` copy one over the other, and `merge` joins them."
         )
     return board
 

@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import warnings
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +10,7 @@ from evomatrix.codegen.export import export
 from evomatrix.codegen.projects import sketch_in
 from evomatrix.codegen.record import Record, model_or_folder, open_project
 from evomatrix.codegen.room import can_save, check_room, check_sizes, stack_bytes
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.files import StrPath
 from evomatrix.link.host_board import HostBoard
 from evomatrix.model.boards import Board, find_board
@@ -91,7 +90,7 @@ def _smallest_board(model: Model) -> Board:
             if can_save(model, board):
                 break
     if board.name != "uno":
-        warnings.warn(f"An Uno is too small, so this is the {board.title}.", EvomatrixWarning, 3)
+        warn(f"An Uno is too small, so this is the {board.title}.")
     return board
 
 
@@ -100,7 +99,7 @@ def _for_model(model: Model, board: Board, storage: Path | None) -> VirtualBoard
     if obstacle is None:
         return _in_simavr(build_model(model, board), board, storage)
     check_room(model, board)
-    warnings.warn(f"{obstacle}, so this is the firmware built for this PC.", EvomatrixWarning, 3)
+    warn(f"{obstacle}, so this is the firmware built for this PC.")
     return HostBoard(model, storage, store=board.store)
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from warnings import warn
 
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.data.dataset import Dataset
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.fitting import create
 from evomatrix.fitting.budget import Budget, settle
 from evomatrix.fitting.create import Recipe
@@ -48,9 +47,7 @@ def by_consensus(recipe: Recipe, data: Dataset) -> Model:
     if model.view.order > 1 and not recipe.states("order"):
         warn(
             "The patterns are too many or too alike for Hebb's rule, so the memory has "
-            f"order={model.view.order}; --set order=1 keeps Hebb's.",
-            EvomatrixWarning,
-            stacklevel=2,
+            f"order={model.view.order}; --set order=1 keeps Hebb's."
         )
     return model
 
@@ -78,9 +75,7 @@ def by_rehearsal(recipe: Recipe, data: Dataset) -> Model:
         warn(
             f"The machine does not recall the usual pattern of {lost.size} of its {len(patterns)} "
             f"classes, such as {model.labels[lost[0]]!r}; keep fewer, make them differ more, or "
-            "try --set hidden=N.",
-            EvomatrixWarning,
-            stacklevel=2,
+            "try --set hidden=N."
         )
     return model
 

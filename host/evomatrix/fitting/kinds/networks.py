@@ -10,7 +10,7 @@ import numpy as np
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.numeric_labels import spelled_for
-from evomatrix.errors import EvomatrixError, EvomatrixWarning, some
+from evomatrix.errors import EvomatrixError, some, warn
 from evomatrix.fitting import create
 from evomatrix.fitting.budget import Budget, settle
 from evomatrix.fitting.create import Recipe
@@ -49,11 +49,9 @@ def checked(model: Model, data: Dataset) -> Model:
     """Warn of classes that a fitted net gives for none of its examples, as it may a rare one."""
     given = set(model.predict(data.values).labels)
     if ignored := [repr(name) for name in model.labels if name not in given]:
-        warnings.warn(
+        warn(
             f"The net never answers {some(ignored)}, even on the examples; give more of those, "
-            "or try a larger net or another --kind.",
-            EvomatrixWarning,
-            stacklevel=2,
+            "or try a larger net or another --kind."
         )
     return model
 

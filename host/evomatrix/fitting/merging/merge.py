@@ -1,12 +1,11 @@
 """Combine what several boards learned into one model of the same size."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
 from evomatrix.arithmetic.identity import FIRST_MINTED, UNTAUGHT
-from evomatrix.errors import EvomatrixError, EvomatrixWarning
+from evomatrix.errors import EvomatrixError, warn
 from evomatrix.fitting.merging.kinship import Member, families, free_identity
 from evomatrix.fitting.merging.pooling import POOLINGS, Pooling, Table, group
 from evomatrix.model.model import Model
@@ -157,7 +156,7 @@ def _names(found: list[Family]) -> list[str | None]:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, EvomatrixWarning, stacklevel=4)
+    warn(message)
 
 
 def _joined(tables: Sequence[Table]) -> Table:
