@@ -5,7 +5,7 @@ from contextlib import closing
 
 import evomatrix
 from evomatrix.link.errors import LinkLost
-from evomatrix.link.host_board import HostBoard
+from evomatrix.virtual.host_board import HostBoard
 from evomatrix.virtual.ports import SimulatedLine
 from support import SANITIZE, blobs, need
 

@@ -21,9 +21,9 @@ from serial.tools.list_ports_common import ListPortInfo
 import evomatrix
 import offline_platformio
 from board_support import need_arduino
-from evomatrix.link.host_board import HostBoard
 from evomatrix.virtual.avr import AvrBoard
 from evomatrix.virtual.bootloaders import bootloader
+from evomatrix.virtual.host_board import HostBoard
 from evomatrix.virtual.ports import PtyPort
 from link_support import sketch
 from manual_programs import PROGRAMS

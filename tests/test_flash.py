@@ -172,7 +172,21 @@ def test_sim_prints_its_port_and_keeps_its_eeprom_even_when_killed(tmp_path):
         taught = evomatrix.teach(model, [[100], [900]], ["low", "high"], port=port)
     with sim_command(path, *storage, stop=signal.SIGTERM) as port:
         assert evomatrix.pull(model, port=port).state == taught.state
-    assert "is not the EEPROM" in refused("sim", path, "--storage", path)
+    assert "not this board's storage" in refused("sim", path, "--storage", path)
+
+
+@pytest.mark.filterwarnings("ignore:There is no simulator")
+def test_the_board_built_for_this_pc_keeps_its_storage_and_spoils_no_other_file(tmp_path):
+    model, path = knob_model("pico"), tmp_path / "knob.evm"
+    evomatrix.save(model, path)
+    with pytest.raises(EvomatrixError, match="not this board's storage"):
+        evomatrix.sim(model, board="pico", storage=path).close()
+    assert evomatrix.load(path).state == model.state
+    on_pico = {"board": "pico", "storage": tmp_path / "new folder" / "flash.bin"}
+    with evomatrix.sim(model, **on_pico) as port:
+        taught = evomatrix.teach(model, [[100]], "low", port=port.name)
+    with evomatrix.sim(model, **on_pico) as port:
+        assert evomatrix.pull(model, port=port.name).state == taught.state
 
 
 def test_a_model_too_large_for_an_uno_runs_on_a_mega_that_avrdude_can_reach(tmp_path):

@@ -15,7 +15,7 @@ import evomatrix
 from evomatrix.errors import EvomatrixError
 from evomatrix.link import ports
 from evomatrix.link.errors import LinkLost
-from evomatrix.link.host_board import HostBoard
+from evomatrix.virtual.host_board import HostBoard
 from evomatrix.virtual.ports import PtyPort
 from link_support import learned, learner, pull_the_cable
 from support import cli, cli_json, need, refused, write_csv

@@ -6,10 +6,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from evomatrix.errors import EvomatrixError
-from evomatrix.files import read_bytes, write_atomically
 from evomatrix.targets.avr import AVR_TARGETS, simavr_shim
 from evomatrix.targets.target import PAINT
+from evomatrix.virtual.storage import open_storage
 
 #: The chips whose serial port is a UART. The ATmega32U4 speaks USB, which is not simulated.
 CHIPS = ("atmega328p", "atmega2560")
@@ -43,14 +42,8 @@ class AvrBoard:
         seed: int = 0,
     ) -> None:
         self._target = target = AVR_TARGETS[chip]
-        self._storage, self._stored = storage, b""
-        if storage and storage.exists():
-            eeprom = self._stored = read_bytes(storage)
-            if len(eeprom) not in (0, target.eeprom):
-                raise EvomatrixError(
-                    f"{storage} is not the EEPROM of an {chip}, which has {target.eeprom} bytes; "
-                    "name another file."
-                )
+        eeprom = eeprom.ljust(target.eeprom, b"\xff")
+        self._storage, self._stored = storage, open_storage(storage, eeprom) if storage else eeprom
         self._shim = shim = simavr_shim("simavr_board.c")
         for function in (shim.board_open, shim.board_data, shim.board_eeprom, shim.board_sensor):
             function.restype = ctypes.c_void_p
@@ -61,7 +54,7 @@ class AvrBoard:
         )
         self._ram = _view(shim.board_data(handle) + target.ram.start, len(target.ram))
         self._eeprom = _view(shim.board_eeprom(handle), target.eeprom)
-        self._eeprom[:] = eeprom.ljust(target.eeprom, b"\xff")
+        self._eeprom[:] = self._stored
         self._pause = round((START_UP_SECONDS if bootloader else BOOTLOADER_SECONDS) * HERTZ)
         self._random = random.Random(seed)
         self._driven: dict[str, dict[int, bool]] = {}
@@ -145,11 +138,9 @@ class AvrBoard:
 
     def _keep_eeprom(self) -> None:
         if self._storage and self._stored != self.eeprom:
-            if self._stored:  # in place, because an fsync for each byte would stall the board
-                with self._storage.open("r+b") as stream:
-                    stream.write(self.eeprom)
-            else:
-                write_atomically(self._storage, self.eeprom)
+            # In place, because an fsync for each byte would stall the board.
+            with self._storage.open("r+b") as stream:
+                stream.write(self.eeprom)
             self._stored = self.eeprom
 
 

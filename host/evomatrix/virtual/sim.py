@@ -12,12 +12,12 @@ from evomatrix.codegen.record import Record, model_or_folder, open_project
 from evomatrix.codegen.room import can_save, check_room, check_sizes, stack_bytes
 from evomatrix.errors import EvomatrixError, warn
 from evomatrix.files import StrPath
-from evomatrix.link.host_board import HostBoard
 from evomatrix.model.boards import Board, find_board
 from evomatrix.model.model import Model
 from evomatrix.targets.tools import BuildError, Image, first_complaint
 from evomatrix.virtual.avr import CHIPS, AvrBoard
 from evomatrix.virtual.bootloaders import bootloader
+from evomatrix.virtual.host_board import HostBoard
 from evomatrix.virtual.ports import PtyPort, VirtualBoard
 from evomatrix.virtual.sketch import build_sketch, missing_tools
 

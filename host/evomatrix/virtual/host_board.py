@@ -1,4 +1,4 @@
-"""A board's firmware built for this PC, for `virtual.ports` to put behind a port."""
+"""A board's firmware built for this PC, for `ports` to put behind a port."""
 
 import os
 import struct
@@ -15,6 +15,7 @@ from evomatrix.model.model import Model
 from evomatrix.model.store import Store
 from evomatrix.targets.target import Stopped
 from evomatrix.targets.tools import WARNINGS, ZIG_CC, run_compiler
+from evomatrix.virtual.storage import open_storage
 
 TICKS_A_SECOND, MOST_TICKS = 11520, 4096  # as in host_board/board.c
 _COUNT = struct.Struct("=I")
@@ -48,6 +49,7 @@ class HostBoard:
         self.storage = storage or folder / "store.bin"
         named = {"model": models} if isinstance(models, Model) else models
         medium = (store or _ample_flash(next(iter(named.values())))).on_host()
+        open_storage(self.storage, b"\xff" * medium.size)
         sources = [
             Source(model, name, None if place else medium)
             for place, (name, model) in enumerate(named.items())
