@@ -1,5 +1,6 @@
 /* A board for libFuzzer, whose input is a script of what happens to it. Besides the sanitizers'
- * checks, the memory may change only by a step or a kept push, and a boot never invents one.
+ * checks, the memory may change only by a step or a kept push, a boot never invents one, and the
+ * state is always sound.
  *
  * STORE_BYTES, MEMORY_BYTES and the store's switches come from the compiler's flags. */
 #include "m.c"
@@ -24,7 +25,8 @@ static struct {
     size_t sent, taken;
     uint32_t now, writes_left, past[4 * MOST_ACTIONS], pasts;
     bool framing; /* whether evm_send is making a request, not a reply */
-    bool wild;    /* whether a state was kept that the PC would refuse, so no step may follow */
+    bool forged;  /* whether the store has been given a memory that may be unsound */
+    size_t blob;  /* the size of what NVS holds */
     bool mixed;   /* whether the journal has saved part of a backlog */
 } board;
 
@@ -134,6 +136,47 @@ void evm_flash_program(uint32_t address, const uint32_t *words, uint32_t size)
     }
 }
 
+#if EVM_STORE_NVS
+esp_err_t nvs_flash_init(void)
+{
+    return ESP_OK;
+}
+
+esp_err_t nvs_open(const char *name, nvs_open_mode_t mode, nvs_handle_t *handle)
+{
+    return ESP_OK;
+}
+
+esp_err_t nvs_get_blob(nvs_handle_t handle, const char *key, void *value, size_t *length)
+{
+    if (board.blob == 0 || board.blob > *length) {
+        return board.blob == 0 ? ESP_ERR_NVS_NOT_FOUND : ESP_ERR_NVS_INVALID_LENGTH;
+    }
+    memcpy(value, board.image, *length = board.blob);
+    return ESP_OK;
+}
+
+esp_err_t nvs_set_blob(nvs_handle_t handle, const char *key, const void *value, size_t length)
+{
+    if (!powered()) {
+        return ESP_FAIL;
+    }
+    memcpy(part(0, length), value, board.blob = length);
+    return ESP_OK;
+}
+
+esp_err_t nvs_erase_all(nvs_handle_t handle)
+{
+    board.blob = powered() ? 0 : board.blob;
+    return ESP_OK;
+}
+
+esp_err_t nvs_commit(nvs_handle_t handle)
+{
+    return ESP_OK;
+}
+#endif
+
 /* What must hold. */
 
 static void expect_this_memory(void)
@@ -145,25 +188,17 @@ static void expect_this_memory(void)
 static void check_memory(void)
 {
     assert(evm_link.mode >= EVM_ON_TRIAL || memcmp(board.expected, &model, MEMORY_BYTES) == 0);
+    assert(evm_link.rewritten || evm_state_is_sound(&model));
 }
 
 static bool had_this_memory(void)
 {
     const uint32_t crc = evm_crc(0, &model, MEMORY_BYTES);
-    bool had = board.mixed;
+    bool had = board.mixed || board.forged;
     for (uint32_t i = 0; i < board.pasts; i++) {
         had |= board.past[i] == crc;
     }
     return had;
-}
-
-static bool is_sound(void)
-{
-    bool found = false;
-    for (size_t i = 0; i < COUNT(sound); i++) {
-        found |= memcmp(sound[i], &model, EVM_LINKED_BYTES) == 0;
-    }
-    return found;
 }
 
 /* What can happen. */
@@ -180,16 +215,12 @@ static void run(void)
 static bool ask(uint8_t op, uint16_t argument, const void *data, size_t size)
 {
     const uint8_t head[] = {op, 0, evm_line.expected, (uint8_t)argument, (uint8_t)(argument >> 8)};
-    if (op < EVM_OP_OPEN && board.wild) {
-        return false;
-    }
     board.framing = true;
     evm_send(head, sizeof head, data, size);
     board.framing = false;
     run();
     const bool done = op < EVM_IS_DONE && size <= EVM_PIECE && evm_line.frame[0] == EVM_IS_DONE;
     if (done && (op < EVM_OP_OPEN || op == EVM_OP_KEEP) && evm_link.mode == EVM_HELD) {
-        board.wild |= op == EVM_OP_KEEP && !is_sound();
         expect_this_memory();
     }
     check_memory();
@@ -212,7 +243,7 @@ static void save(void)
         board.now += 10000;
         run();
     }
-    assert(!evm_store_failed() || board.writes_left == 0);
+    assert(!evm_store_failed() || board.writes_left == 0 || board.blob > MEMORY_BYTES);
 #endif
 }
 
@@ -224,6 +255,11 @@ static void boot(void)
     memset(&evm_line, 0, sizeof evm_line);
     memset(&evm_link, 0, sizeof evm_link);
     memset(&model, 0xA5, sizeof model);
+#if STORE_BYTES
+    /* No cut may leave a memory that the board then drops as unsound. */
+    assert(board.forged || !evm_load((uint8_t *)&model) || evm_is_sound(&model.memory));
+    lose_the_stores_ram();
+#endif
     board.writes_left = UINT32_MAX;
     m_begin(&model);
 }
@@ -237,12 +273,30 @@ static void cut_power(bool spoiling)
 #endif
     if (spoiling) {
         spoil(board.image, STORE_BYTES);
+#if EVM_STORE_NVS /* its own CRC is out of sight, so a blob may have any bytes and any size */
+        board.blob = next() < 200 ? board.blob : next_word() % STORE_BYTES;
+        board.forged = true;
+#endif
     }
     boot();
     assert(had_this_memory());
     if (!safe) {
         expect_this_memory();
     }
+}
+
+/* A sketch that has run out of RAM overwrites its memory, and the store seals that. */
+static void forge(void)
+{
+#if STORE_BYTES
+    ask(EVM_OP_OPEN, 1, "", 0);
+    evm_will_change(&model, EVM_LESSON);
+    spoil((uint8_t *)&model, MEMORY_BYTES);
+    board.forged = true;
+    m_save(&model);
+    boot();
+    expect_this_memory();
+#endif
 }
 
 static void send_any_request(void)
@@ -268,7 +322,7 @@ static void take_step(void)
     if (evm_link.mode != EVM_FREE) {
         memcpy(evm_link.x, x, last);
         ask(verb, (uint16_t)result.label, (uint8_t *)x + last, sizeof x - last);
-    } else if (!board.wild) { /* the sketch's own */
+    } else { /* the sketch's own */
         evm_carry_out(&model, verb, x, &result);
         expect_this_memory();
     }
@@ -294,6 +348,7 @@ static void push(void)
     if (!(faults & 4)) {
         const uint32_t crc = evm_crc(0, state, EVM_LINKED_BYTES) + (faults & 8);
         const bool kept = ask(EVM_OP_KEEP, 0, &crc, 4);
+        assert(kept || faults % 16 != 0 || evm_link.mode != EVM_ON_TRIAL);
         assert(!kept || (!(faults & 8) && memcmp(state, &model, EVM_LINKED_BYTES) == 0));
     }
 }
@@ -308,7 +363,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     boot();
     expect_this_memory();
     for (int actions = 0; actions < MOST_ACTIONS && script < script_end; actions++) {
-        switch (next() % 12) {
+        switch (next() % 13) {
         case 0:
             fill(board.line, board.sent = next());
             run();
@@ -333,7 +388,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             cut_power(next() & 1);
             break;
         case 7:
+            forge();
+            break;
         case 8:
+        case 9:
             send_any_request();
             break;
         default:

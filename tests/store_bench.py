@@ -76,6 +76,8 @@ def write_c(folder, model, store, main):
 def small_store(model, scheme, flash_driver="esp8266", sector=SECTOR):
     """The smallest store of a scheme. A model that no journal can hold gets two copies."""
     size = model.layout.memory.size
+    if scheme == "nvs":
+        return STORES["nvs"]
     if scheme == "sectors":
         return Store(flash_driver, 2 * sector * (size // sector + 2), 100_000, sector=sector)
     sizes = range(size if scheme == "journal" else HEADS + 2 * size, 2 * size + 20, 4)

@@ -13,16 +13,16 @@ from evomatrix.link.lockstep import linked_state
 from evomatrix.targets.tools import run_compiler
 from fuzzing import EFFORT, SEED, hostile_states, rng_for
 from specimens import SPECIMENS, specimen
-from store_bench import SCHEMES, small_store, switch_flags
+from store_bench import SCHEMES, SDK, small_store, switch_flags
 from support import SANITIZE, need
 
 HARNESS = Path(__file__).parent / "fuzz_board.c"
 # The harness supplies the magic numbers, so tracing comparisons would only slow the CRCs.
 FUZZER = ("-fsanitize=fuzzer", "-fno-sanitize-coverage=trace-cmp,stack-depth")
 SECTOR, RUNS = 1024, 500
-CASES = [("evolutive", scheme) for scheme in SCHEMES]
+CASES = [("evolutive", scheme) for scheme in (*SCHEMES, "nvs")]
 if EFFORT >= 10:  # each takes a compilation
-    CASES += [(name, rng_for(name).choice(SCHEMES)) for name in SPECIMENS if name != "evolutive"]
+    CASES += [(name, "journal") for name in SPECIMENS if name != "evolutive"]
 
 
 def sound_h(model, rng):
@@ -50,7 +50,7 @@ def test_no_frame_or_image_crashes_hangs_or_corrupts(name, scheme, tmp_path):
     }
     flags = [*SANITIZE, *FUZZER, *(f"-D{macro}={n}" for macro, n in macros.items())]
     flags += switch_flags(store.geometry(model.kind, model.params)) if store else []
-    run_compiler(["clang-22", *flags, "-I", tmp_path, HARNESS, "-o", tmp_path / "board"])
+    run_compiler(["clang-22", *flags, "-I", tmp_path, "-I", SDK, HARNESS, "-o", tmp_path / "board"])
 
     corpus = tmp_path / "corpus"
     corpus.mkdir()

@@ -12,6 +12,8 @@ import evomatrix
 from evomatrix.errors import EvomatrixError, EvomatrixWarning
 from evomatrix.link import operations
 from evomatrix.link.errors import LinkLost, Mismatch, NoAnswer, WrongFirmware
+from evomatrix.link.lockstep import linked_state
+from fuzzing import EFFORT, rng_for, spoil
 from link_support import (
     Tap,
     after_bytes,
@@ -186,14 +188,32 @@ def test_a_board_that_differs_from_the_emulator_is_caught(bench, monkeypatch, sp
         evomatrix.teach(model, values, labels, port=line_to(board))
 
 
+def spoilt_states(model, rng, count):
+    """States one spoiling away from a sound one, each with the PC's verdict on it."""
+    model = model.copy()
+    for _ in range(count if linked_state(model) else 0):
+        before = model.buffer.copy()
+        spoil(model, rng)
+        model.buffer[: model.layout.state_start] = before[: model.layout.state_start]
+        yield linked_state(model), model.is_sound()
+        if not model.is_sound() or rng.random() < 0.2:
+            model.buffer[:] = before
+
+
 @pytest.mark.parametrize("name", SPECIMENS)
-def test_every_kind_verifies_over_the_link_and_keeps_its_state(name):
+def test_every_kind_verifies_over_the_link_and_keeps_only_sound_states(name):
     model = specimen(name)
     with host_board(model, sanitized=False) as board, evomatrix.connect(line_to(board)) as device:
         report = evomatrix.verify_board(model, port=device)
         assert (report.mismatch, report.steps >= 400) == (None, True)
         memory = slice(model.layout.memory.size)
         assert (evomatrix.pull(model, port=device).buffer[memory] == model.buffer[memory]).all()
+        saved = slice(0) if model.frozen else memory
+        for state, sound in spoilt_states(model, rng_for(name), 40 * EFFORT):
+            before = device.hold_and_read()
+            assert device.begin_trial()
+            assert device.replace(state) == sound
+            assert device.hold_and_read()[saved] == (state if sound else before)[saved]
 
 
 def test_recordings_reach_a_windowed_model_whole_or_line_by_line():

@@ -3,6 +3,7 @@
 #include "platform.c"
 
 #define EVM_DITHER_STEP 157 /* 256 over the golden ratio: one random byte serves a whole row */
+#define EVM_MAX_LEVEL 231   /* a value of this level still fits 32 bits */
 
 /* Steps Marsaglia's 32-bit xorshift (8, 9, 23), written so that most shifts are whole bytes. */
 static EVM_INLINE uint8_t evm_draw(uint32_t *generator)
@@ -58,7 +59,7 @@ static EVM_SHARED uint8_t evm_to_level(uint32_t value)
     return (uint8_t)(level + rest);
 }
 
-/* The least value that has this level, which is at most 231. */
+/* The least value that has this level, which is at most EVM_MAX_LEVEL. */
 static EVM_SHARED uint32_t evm_from_level(uint8_t level)
 {
     return level < 16 ? level : (uint32_t)(8u + level % 8u) << (level / 8u - 1u);

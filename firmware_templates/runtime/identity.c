@@ -41,3 +41,15 @@ static bool evm_is_label(int label)
 {
     return label >= 0 && label < EVM_CLASSES;
 }
+
+/* Whether no two labels have one identity, and no free label has the flag. */
+static bool evm_identities_are_sound(const evm_memory_t *m)
+{
+    for (evm_label_t label = 0; label < EVM_CLASSES; label++) {
+        const uint16_t taken = m->identity[label] % EVM_UNTAUGHT;
+        if (m->identity[label] != 0 && (taken == 0 || evm_find_class(m, taken) != label)) {
+            return false;
+        }
+    }
+    return true;
+}

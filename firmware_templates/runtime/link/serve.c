@@ -50,7 +50,8 @@ static EVM_SHARED void evm_restore(void)
     evm_link.rewritten = false;
     evm_start_afresh(evm_link.model);
 #if EVM_STORED
-    if (!evm_store_restore(&evm_link.model->memory, evm_port_millis())) {
+    if (!evm_store_restore(&evm_link.model->memory, evm_port_millis())
+        || !evm_state_is_sound(evm_link.model)) {
         evm_start_afresh(evm_link.model);
     }
 #endif
@@ -181,7 +182,8 @@ static bool evm_answer_held(uint8_t op, uint16_t argument)
         return true;
     }
     if (op == EVM_OP_KEEP) {
-        if (!on_trial || !evm_request_holds(evm_state_crc())) {
+        if (!on_trial || !evm_request_holds(evm_state_crc())
+            || !evm_state_is_sound(evm_link.model)) {
             return false;
         }
         evm_link.mode = EVM_HELD;

@@ -125,3 +125,17 @@ static void evm_observe(evm_memory_t *m, const uint8_t *x, evm_result_t *result)
         evm_accumulate(m, match.row, x);
     }
 }
+
+/* Each row in use has seen vectors, and their mean fits its cells. */
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    for (evm_row_t row = 0; row < EVM_ROWS; row++) {
+        const uint32_t seen = m->seen[row], most = seen * 255u / EVM_ZOOM;
+        for (unsigned i = 0; i < EVM_INPUTS && m->count[row] != 0; i++) {
+            if (seen == 0 || seen > EVM_MAX_SEEN || m->sums[row][i] > most) {
+                return false;
+            }
+        }
+    }
+    return evm_rows_are_classes(m) && evm_regions_are_sound(m);
+}

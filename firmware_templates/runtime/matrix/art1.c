@@ -130,3 +130,19 @@ static void evm_observe(evm_memory_t *m, const uint8_t *x, evm_result_t *result)
     uint8_t bits[EVM_BYTES];
     evm_take_in(m, bits, evm_pack(x, bits), result);
 }
+
+/* No template has more bits than the inputs give. */
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    for (evm_row_t row = 0; row < EVM_ROWS; row++) {
+        if (m->size[row] > 2 * EVM_INPUTS) {
+            return false;
+        }
+#if EVM_COMPLEMENT && EVM_INPUTS % 8 != 0
+        if (m->zeros[row][EVM_BYTES - 1] >> EVM_INPUTS % 8 != 0) {
+            return false;
+        }
+#endif
+    }
+    return m->vigilance <= EVM_WHOLE && evm_counts_are_sound(m);
+}

@@ -91,3 +91,8 @@ static void evm_observe(evm_memory_t *m, const uint8_t *x, evm_result_t *result)
     }
     evm_adapt(m, (evm_row_t)result->label, pattern);
 }
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    return evm_counts_are_sound(m) && m->random != 0 && m->tolerance <= 2 * EVM_LENGTH * EVM_LENGTH;
+}

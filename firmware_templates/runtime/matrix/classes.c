@@ -72,3 +72,26 @@ static EVM_SHARED int evm_add_class(evm_memory_t *m, uint16_t identity)
     m->identity[label] = identity;
     return (int)label;
 }
+
+/* Whether each row has a label, and each row in use a class. */
+static bool evm_classes_are_sound(const evm_memory_t *m)
+{
+    for (evm_row_t row = 0; row < EVM_ROWS; row++) {
+        const evm_label_t label = m->label[row];
+        if (label >= EVM_CLASSES || (m->count[row] != 0 && m->identity[label] == 0)) {
+            return false;
+        }
+    }
+    return evm_counts_are_sound(m) && evm_identities_are_sound(m);
+}
+
+/* For the kinds with one row a class: whether each row in use has its own number as label. */
+static bool evm_rows_are_classes(const evm_memory_t *m)
+{
+    for (evm_row_t row = 0; row < EVM_ROWS; row++) {
+        if (m->count[row] != 0 && m->label[row] != row) {
+            return false;
+        }
+    }
+    return evm_classes_are_sound(m);
+}

@@ -43,9 +43,11 @@ static void evm_observe(evm_memory_t *m, const uint8_t *x, evm_result_t *result)
         evm_count_up(m, winner);
         evm_move_unit(m, winner, x, evm_fraction(1, m->count[winner]), false);
     } else {
-        m->count[row] = 1;
-        for (unsigned i = 0; i < EVM_INPUTS; i++) {
-            m->cells[row][i] = x[i];
-        }
+        evm_found_unit(m, row, x, 1);
     }
+}
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    return evm_counts_are_sound(m) && evm_reach_is_sound(m);
 }

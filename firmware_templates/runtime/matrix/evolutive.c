@@ -150,3 +150,8 @@ static void evm_observe(evm_memory_t *m, const uint8_t *x, evm_result_t *result)
         evm_pull(m, own.row, x, evm_fraction(1, *count));
     }
 }
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    return evm_classes_are_sound(m) && evm_regions_are_sound(m) && m->run <= EVM_RUN;
+}

@@ -67,3 +67,8 @@ static void evm_observe(evm_memory_t *m, const uint8_t *x, evm_result_t *result)
         }
     }
 }
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    return evm_map_is_sound(m);
+}

@@ -167,7 +167,7 @@ static EVM_SHARED void evm_add_case(evm_memory_t *m, evm_row_t row, const uint8_
     m->length[row] = evm_length_of(squares);
 }
 
-/* Makes x a new rule. A diagnosis that has none always finds a free row. */
+/* Makes x a new rule. There is a row for each diagnosis, unless a cut save left one twice. */
 static void evm_found_rule(evm_memory_t *m, const uint8_t *x, evm_label_t label)
 {
     const evm_row_t row = evm_free_row(m);
@@ -214,4 +214,27 @@ static void evm_observe(evm_memory_t *m, evm_live_t *live, const uint8_t *x, evm
             evm_found_rule(m, x, (evm_label_t)label);
         }
     }
+}
+
+static bool evm_rule_is_sound(const evm_memory_t *m, evm_row_t row)
+{
+    uint64_t squares = 0;
+    for (unsigned i = 0; i < EVM_INPUTS; i++) {
+        const uint16_t sum = m->sums[row][i];
+        if (sum > m->count[row] * 255u) {
+            return false;
+        }
+        squares += (uint32_t)sum * sum;
+    }
+    return m->count[row] <= EVM_MAX_CASES && m->length[row] == evm_length_of(squares);
+}
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    for (evm_row_t row = 0; row < EVM_ROWS; row++) {
+        if (m->count[row] != 0 && !evm_rule_is_sound(m, row)) {
+            return false;
+        }
+    }
+    return m->random != 0 && evm_classes_are_sound(m);
 }

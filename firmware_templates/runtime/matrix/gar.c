@@ -63,3 +63,9 @@ static void evm_observe(evm_memory_t *m, const uint8_t *x, evm_result_t *result)
         }
     }
 }
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    const bool in_turn = m->awake < EVM_WAKING && m->sleeper < EVM_ROWS;
+    return evm_counts_are_sound(m) && evm_reach_is_sound(m) && in_turn;
+}

@@ -110,3 +110,9 @@ static void evm_observe(evm_memory_t *m, const uint8_t *x, evm_result_t *result)
         evm_insert(m, marks);
     }
 }
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    const bool timed = m->clock < EVM_INTERVAL;
+    return evm_counts_are_sound(m) && evm_reach_is_sound(m) && evm_mesh_is_sound(m) && timed;
+}

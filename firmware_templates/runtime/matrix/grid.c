@@ -36,3 +36,13 @@ static EVM_SHARED evm_row_t evm_beside(const evm_memory_t *m, evm_row_t unit, ui
     }
     return (evm_row_t)(place + 1 == m->sides[axis] ? EVM_NO_ROW : unit + stride);
 }
+
+/* Whether the sides make up the rows. */
+static bool evm_grid_is_sound(const evm_memory_t *m)
+{
+    uint32_t units = 1;
+    for (uint8_t axis = 0; axis < EVM_AXES && units <= EVM_ROWS; axis++) {
+        units *= m->sides[axis];
+    }
+    return units == EVM_ROWS && m->sides[EVM_AXES - 1] == EVM_LINE;
+}

@@ -121,3 +121,8 @@ static void evm_observe(evm_memory_t *m, evm_live_t *live, const uint8_t *x, evm
         evm_redistribute(m, live, x);
     }
 }
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    return evm_map_is_sound(m);
+}

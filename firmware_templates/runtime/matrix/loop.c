@@ -3,19 +3,19 @@
 #include "scan.c"
 #include "scan_avr.c"
 
-#define EVM_MAX_COUNT 127 /* a row's rate stops falling here, so it can always follow a change */
-
 /* Where a row begins. The rows after it follow without a gap. */
 static EVM_INLINE const uint8_t *evm_cells(const evm_memory_t *m, evm_row_t row)
 {
     return (const uint8_t *)m->cells + (size_t)row * EVM_INPUTS;
 }
 
-static EVM_SHARED void evm_count_up(evm_memory_t *m, evm_row_t row)
+/* Makes x a row's point. */
+static void evm_found_unit(evm_memory_t *m, evm_row_t row, const uint8_t *x, uint8_t count)
 {
-    if (m->count[row] < EVM_MAX_COUNT) {
-        m->count[row]++;
+    for (unsigned i = 0; i < EVM_INPUTS; i++) {
+        m->cells[row][i] = x[i];
     }
+    m->count[row] = count;
 }
 
 /* Moves a row rate 256ths of the way to x, or as far away from it, stopping at 0 and 255. */

@@ -75,3 +75,8 @@ static evm_outcome_t evm_learn(evm_memory_t *m, const uint8_t *x, int asked)
     }
     return EVM_OK;
 }
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    return evm_classes_are_sound(m) && evm_regions_are_sound(m);
+}

@@ -79,3 +79,28 @@ static void evm_cut_out(evm_memory_t *m, evm_row_t row, bool *stays)
         }
     }
 }
+
+/* Whether the rows in use are the corners of proper simplices, or of a first one to come. */
+static bool evm_mesh_is_sound(const evm_memory_t *m)
+{
+    if (m->simplices > EVM_ROOM) {
+        return false;
+    }
+    bool marks[EVM_ROWS];
+    evm_clear(marks, sizeof marks);
+    for (unsigned simplex = 0; simplex < m->simplices; simplex++) {
+        for (uint8_t corner = 0; corner < EVM_CORNERS; corner++) {
+            const evm_row_t row = m->mesh[simplex][corner];
+            if (row >= EVM_ROWS || evm_corner_of(m->mesh[simplex], row) != corner) {
+                return false;
+            }
+            marks[row] = true;
+        }
+    }
+    for (evm_row_t row = m->simplices == 0 ? EVM_CORNERS - 1 : 0; row < EVM_ROWS; row++) {
+        if (marks[row] != (m->count[row] != 0)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -53,3 +53,8 @@ static void evm_organise(evm_memory_t *m, const uint8_t *x, evm_result_t *result
         evm_adapt(m, x, (evm_row_t)result->label);
     }
 }
+
+static bool evm_map_is_sound(const evm_memory_t *m)
+{
+    return evm_reach_is_sound(m) && evm_grid_is_sound(m) && evm_schedule_is_sound(m);
+}

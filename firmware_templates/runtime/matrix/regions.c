@@ -129,3 +129,12 @@ static void evm_merge_regions(evm_memory_t *m, evm_row_t row, uint8_t share, evm
         *spread = grown > level ? grown : level;
     }
 }
+
+static bool evm_regions_are_sound(const evm_memory_t *m)
+{
+    uint8_t widest = m->usual;
+    for (evm_row_t row = 0; row < EVM_ROWS; row++) {
+        widest = m->spread[row] > widest ? m->spread[row] : widest;
+    }
+    return widest <= EVM_MAX_LEVEL && m->slack <= EVM_MAX_SLACK && m->random != 0;
+}

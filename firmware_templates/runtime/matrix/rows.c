@@ -1,8 +1,9 @@
-/* How rows are numbered, and how wide a distance is. */
+/* How rows are numbered and counted, and how wide a distance is. */
 #pragma once
 #include "../platform.c"
 
 #define EVM_NO_ROW EVM_ROWS
+#define EVM_MAX_COUNT 127 /* a row's rate stops falling here, so it can always follow a change */
 
 /* Up to 64 inputs, even twice the largest distance fits 23 bits, and an AVR saves a byte. */
 #if EVM_INPUTS <= 64
@@ -33,4 +34,21 @@ static EVM_SHARED evm_row_t evm_free_row(const evm_memory_t *m)
         row++;
     }
     return row;
+}
+
+static EVM_SHARED void evm_count_up(evm_memory_t *m, evm_row_t row)
+{
+    if (m->count[row] < EVM_MAX_COUNT) {
+        m->count[row]++;
+    }
+}
+
+static bool evm_counts_are_sound(const evm_memory_t *m)
+{
+    for (evm_row_t row = 0; row < EVM_ROWS; row++) {
+        if (m->count[row] > EVM_MAX_COUNT) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -33,3 +33,8 @@ static void evm_count_step(evm_memory_t *m)
         }
     }
 }
+
+static bool evm_schedule_is_sound(const evm_memory_t *m)
+{
+    return m->stage <= EVM_STAGES && m->tick < EVM_PACE;
+}

@@ -37,3 +37,8 @@ static evm_row_t evm_random_unit(evm_memory_t *m)
     const unsigned high = evm_random_byte(m);
     return (evm_row_t)((high * 256u + evm_random_byte(m)) % EVM_ROWS);
 }
+
+static bool evm_reach_is_sound(const evm_memory_t *m)
+{
+    return m->random != 0 && m->reach / 256u <= EVM_MAX_LEVEL;
+}

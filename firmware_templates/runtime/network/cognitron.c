@@ -128,3 +128,15 @@ static void evm_observe(evm_memory_t *m, evm_live_t *live, const uint8_t *x, evm
 {
     evm_propagate(m, m, live->outputs, x, result);
 }
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    for (unsigned cell = 0; cell < EVM_NEURONS; cell++) {
+        for (uint8_t i = 0; i < EVM_AREA; i++) {
+            if (m->weights[cell][i] < 0 || m->inhibition[cell] > EVM_HEAVY_INHIBITION) {
+                return false;
+            }
+        }
+    }
+    return true;
+}

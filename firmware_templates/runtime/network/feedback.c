@@ -154,3 +154,8 @@ static evm_outcome_t evm_learn(evm_memory_t *m, const evm_live_t *live, const ui
     m->count[label] = 1;
     return EVM_OK;
 }
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    return evm_rows_are_classes(m);
+}

@@ -1,6 +1,7 @@
 /* What the rules that train layers share: classes, the falling rate, and the delta rule. */
 #pragma once
 #include "../fixed.c"
+#include "../identity.c"
 #include "layers.c"
 
 #define EVM_UNIT 2048                    /* 1.0 as a net input, and as an error */
@@ -68,8 +69,6 @@ static int16_t evm_shortfall(evm_memory_t *m, const uint8_t *x, int number, evm_
 }
 
 #else
-
-#include "../identity.c"
 
 static EVM_INLINE bool evm_is_open(const evm_memory_t *m, unsigned answer)
 {
@@ -147,4 +146,41 @@ static int evm_add_class(evm_memory_t *m, uint16_t identity)
     return (int)label;
 }
 
+/* Whether none of a class's neurons can answer, or has a weight. */
+static bool evm_is_closed(const evm_memory_t *m, unsigned label)
+{
+    const evm_layer_t layer = evm_layer(EVM_DEPTH);
+    const size_t size = (size_t)EVM_GROUP * layer.signals, first = layer.weight + label * size;
+    bool closed = true;
+    for (unsigned i = 0; i < EVM_GROUP; i++) {
+        closed = closed && !evm_is_open(m, label * EVM_GROUP + i);
+    }
+    for (size_t i = first; i < first + size; i++) {
+        closed = closed && m->weights[0][i] == 0 && m->weights[EVM_FINE][i] == 0;
+    }
+    return closed;
+}
 #endif
+
+/* Every bias is bounded, but for those of closed classes, which have no weights. */
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    unsigned unbounded = 0, closed = 0;
+    for (unsigned neuron = 0; neuron < EVM_NEURONS; neuron++) {
+        unbounded += m->biases[neuron] != evm_within(m->biases[neuron], EVM_MAX_BIAS);
+    }
+    for (unsigned label = 0; label < EVM_CLASSES; label++) {
+        if (m->identity[label] >= EVM_UNTAUGHT) {
+            return false;
+        }
+#if !EVM_NUMERIC
+        if (evm_is_closed(m, label)) {
+            closed++;
+        } else if (m->identity[label] == 0) {
+            return false;
+        }
+#endif
+    }
+    return unbounded == closed * EVM_GROUP && evm_identities_are_sound(m)
+        && m->lessons <= EVM_MAX_LESSONS;
+}

@@ -5,6 +5,7 @@
 
 #define EVM_WARM 64 /* vectors, before which every answer is uncertain */
 #define EVM_MAX_POWER (UINT32_C(1) << 31)
+#define EVM_MAX_ERROR (UINT32_C(1) << 25) /* above 2,048 squares of a signal */
 
 typedef struct {
     int16_t scores[EVM_COMPONENTS]; /* in 16ths of a cell */
@@ -128,4 +129,14 @@ static EVM_SHARED void evm_observe(evm_memory_t *m, evm_live_t *live, const uint
         evm_grow(m, k, &a, fade);
     }
 #endif
+}
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    for (uint8_t k = 0; k < EVM_COMPONENTS; k++) {
+        if (m->power[k] > EVM_MAX_POWER) {
+            return false;
+        }
+    }
+    return m->usual <= 64 * EVM_MAX_ERROR;
 }

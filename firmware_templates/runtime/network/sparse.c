@@ -31,3 +31,10 @@ static EVM_INLINE void evm_predict(const evm_memory_t *m, const evm_input_t *x,
     result->label = (int16_t)vote.label;
     result->distance = (int16_t)-vote.best;
 }
+
+/* Any byte is a signal. */
+static bool evm_is_sound(const evm_live_t *live)
+{
+    (void)live;
+    return true;
+}

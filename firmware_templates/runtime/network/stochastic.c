@@ -204,9 +204,7 @@ static evm_outcome_t evm_learn(evm_memory_t *m, const evm_live_t *live, const ui
         }
         m->label[label] = (evm_label_t)label;
     }
-    if (m->count[label] < 127) {
-        m->count[label]++;
-    }
+    evm_count_up(m, (evm_row_t)label);
     evm_contrast(m, x, label);
     return EVM_OK;
 }
@@ -215,4 +213,9 @@ static void evm_observe(evm_memory_t *m, evm_live_t *live, const uint8_t *x, evm
 {
     evm_predict(m, live, x, result);
     evm_contrast(m, x, EVM_NONE);
+}
+
+static bool evm_is_sound(const evm_memory_t *m)
+{
+    return evm_rows_are_classes(m);
 }

@@ -39,3 +39,13 @@ static void evm_predict(const evm_memory_t *m, evm_live_t *live, const int16_t *
         evm_tick(m, live, x, result);
     }
 }
+
+static bool evm_is_sound(const evm_live_t *live)
+{
+    for (unsigned neuron = 0; neuron < EVM_NEURONS; neuron++) {
+        if (live->outputs[neuron] != 0 && live->outputs[neuron] != 1) {
+            return false;
+        }
+    }
+    return true;
+}

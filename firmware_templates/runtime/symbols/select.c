@@ -58,3 +58,14 @@ static void evm_predict(const evm_memory_t *m, evm_live_t *live, const uint8_t *
         live->last[i] = i < length ? x[i] : (uint8_t)0;
     }
 }
+
+/* The string that is remembered is one that the model takes. */
+static bool evm_is_sound(const evm_live_t *live)
+{
+    for (int i = 0; i < EVM_INPUTS; i++) {
+        if (live->last[i] > EVM_SYMBOLS) {
+            return false;
+        }
+    }
+    return live->started == 0 || evm_length_of(live->last) != EVM_NONE;
+}

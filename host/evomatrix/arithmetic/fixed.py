@@ -6,6 +6,7 @@ from evomatrix.arithmetic.layout import Field
 from evomatrix.arithmetic.twin import Array, View, twin, wide
 
 DITHER_STEP = 157  # 256 over the golden ratio: one random byte then serves a whole row
+MAX_LEVEL = 231  # a value of this level still fits 32 bits
 RANDOM = Field("random", "u4", (), "the random generator; never 0", only_to_learn=True)
 
 

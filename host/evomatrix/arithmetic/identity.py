@@ -40,3 +40,9 @@ def mint(m: View, x: Array) -> int:
         identity = (identity + 12345) % UNTAUGHT
         if identity >= FIRST_MINTED and find_class(m, identity) == NONE:
             return identity
+
+
+def identities_are_sound(m: View) -> bool:
+    """Whether no two labels have one identity, and no free label has the flag."""
+    taken = m.identity[m.identity != 0] % UNTAUGHT
+    return bool(taken.all()) and len(set(taken.tolist())) == len(taken)

@@ -29,6 +29,10 @@ class Rule(NamedTuple):
     def verbs(self) -> tuple[Verb, ...]:
         return tuple(verb for verb in Verb if self[verb] is not None)
 
+    @property
+    def learns(self) -> bool:
+        return self.verbs != (Verb.PREDICT,)
+
 
 class Scaling(Enum):
     """What a rule wants the front end to make of its inputs."""
@@ -173,7 +177,10 @@ class Kind(ABC):
 
     @abstractmethod
     def is_sound(self, m: View) -> bool:
-        """Whether the rule can run on a state from outside and stay within its arrays."""
+        """Whether the rule can run on a state from outside and stay within its arrays.
+
+        A board asks `evm_is_sound` the same of whatever part of the state it holds in RAM.
+        """
 
     @abstractmethod
     def cost(self, params: Params, frozen: bool) -> Cost:
@@ -181,6 +188,10 @@ class Kind(ABC):
 
     def tune(self, m: View, task: Task, rehearse: Callable[[], View]) -> None:  # noqa: B027
         """Settle by trial what `start` could not. `rehearse` has a copy observe the examples."""
+
+    def accepts(self, params: Params) -> bool:
+        """Whether parameters from outside, each within its range, also agree with one another."""
+        return True
 
     def agrees_with(self, m: View, scales: Array) -> bool:
         """For a kind whose state repeats facts of the front end's scales: whether it is right."""

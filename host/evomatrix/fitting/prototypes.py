@@ -5,7 +5,7 @@ import numpy as np
 from evomatrix.arithmetic.twin import Array, View
 from evomatrix.fitting.descent import Rows
 from evomatrix.matrix import regions
-from evomatrix.matrix.loop import MAX_COUNT
+from evomatrix.matrix.rows import MAX_COUNT
 
 EXAMPLES_A_ROW = 5  # fewer would leave nothing to measure a row's spread on
 SEEDING_EXAMPLES = 40  # k-means looks at no more than these for each row

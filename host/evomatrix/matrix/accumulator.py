@@ -35,7 +35,7 @@ from evomatrix.arithmetic.twin import (
 )
 from evomatrix.matrix import classes, loop, regions
 from evomatrix.matrix.classes import add_class, adopt, forget, is_untaught
-from evomatrix.matrix.loop import count_up, distance
+from evomatrix.matrix.loop import distance
 from evomatrix.matrix.regions import (
     calibrate,
     fit_region,
@@ -45,6 +45,7 @@ from evomatrix.matrix.regions import (
     overshoot,
     verdict,
 )
+from evomatrix.matrix.rows import count_up
 from evomatrix.matrix.search import Match, search
 
 MAX_SEEN = 1 << 23  # a row is halved when it holds this many vectors, so no sum can wrap
@@ -199,16 +200,18 @@ class Accumulator(Kind):
     def start(self, m: View, task: Task) -> None:
         regions.start(m, task, m.zoom)
 
+    def accepts(self, params: Params) -> bool:
+        return params["rows"] == params["classes"]
+
     def is_sound(self, m: View) -> bool:
-        used = np.flatnonzero(m.count)
+        """Each row in use has seen vectors, and their mean fits its cells."""
+        used = m.count > 0
         seen = m.seen[used, None].astype(np.int64)
         return bool(
-            m.rows == m.classes
-            and classes.is_sound(m)
-            and regions.is_sound(m)
-            and np.array_equal(m.label[used], used)
-            and np.all((seen > 0) & (seen <= MAX_SEEN))
-            and np.all(m.sums[used].astype(np.int64) * m.zoom <= seen * 255)
+            np.all((seen > 0) & (seen <= MAX_SEEN))
+            and np.all(m.sums[used] <= seen * 255 // m.zoom)
+            and classes.rows_are_classes(m)
+            and regions.regions_are_sound(m)
         )
 
     def largest_cell(self, params: Params) -> int:

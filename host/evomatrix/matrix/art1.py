@@ -25,8 +25,8 @@ from evomatrix.arithmetic.twin import (
 )
 from evomatrix.matrix import growing, loop, resonance
 from evomatrix.matrix.growing import forget
-from evomatrix.matrix.loop import count_up, free_row
 from evomatrix.matrix.regions import first_reach
+from evomatrix.matrix.rows import count_up, free_row
 
 WHOLE = 1000  # the vigilance counts thousandths
 BITS_IN = np.array([byte.bit_count() for byte in range(256)], np.uint8)
@@ -172,15 +172,17 @@ class Art1(resonance.Resonance):
         differing = first_reach(examples * 255.0) / 255**2
         return differing / float(m.inputs if m.complement else 2 * examples.sum(axis=1).mean() or 1)
 
+    def accepts(self, params: Params) -> bool:
+        return params["bytes"] == (params["inputs"] + 7) // 8
+
     def is_sound(self, m: View) -> bool:
-        if m.bytes != (m.inputs + 7) // 8:
-            return False
+        """No template has more bits than the inputs give."""
         beyond = 255 << (m.inputs - 1) % 8 + 1 & 255
         return bool(
-            super().is_sound(m)
-            and m.vigilance[0] <= WHOLE
-            and np.all(m.size <= 2 * m.inputs)
+            m.size.max() <= 2 * m.inputs
             and not np.any(m.zeros[:, -1:] & beyond)
+            and m.vigilance[0] <= WHOLE
+            and super().is_sound(m)
         )
 
     def scratch(self, params: Params) -> int:

@@ -25,9 +25,10 @@ from evomatrix.arithmetic.twin import (
 )
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import growing, loop, resonance
-from evomatrix.matrix.growing import forget, found_unit
-from evomatrix.matrix.loop import count_up, free_row, pull
+from evomatrix.matrix.growing import forget
+from evomatrix.matrix.loop import found_unit, pull
 from evomatrix.matrix.regions import first_reach
+from evomatrix.matrix.rows import count_up, free_row
 from evomatrix.matrix.winner import nearest
 
 LENGTH = 255

@@ -1,12 +1,18 @@
-"""Rows that belong to classes. The twin of `matrix/classes.c` and `matrix/search.c`."""
+"""Rows that belong to classes. The twin of `matrix/classes.c`."""
 
 import numpy as np
 
-from evomatrix.arithmetic.identity import FIRST_MINTED, UNTAUGHT, find_class, mint
+from evomatrix.arithmetic.identity import (
+    FIRST_MINTED,
+    UNTAUGHT,
+    find_class,
+    identities_are_sound,
+    mint,
+)
 from evomatrix.arithmetic.kind import MAX_CLASSES, Option, Param, Task
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import BAD_LABEL, NONE, OK, Array, View, twin, wide
-from evomatrix.matrix.loop import MAX_COUNT
+from evomatrix.matrix.rows import counts_are_sound
 
 USUAL_CLASSES = 16
 SPARE_CLASSES = 6
@@ -26,16 +32,6 @@ def capacity(task: Task, rows: int) -> int:
     """How many classes a matrix of so many rows has labels for."""
     roomy = max(USUAL_CLASSES, task.classes + SPARE_CLASSES, rows // 4)
     return task.options["classes"] or min(roomy, rows, MAX_CLASSES)
-
-
-def is_sound(m: View) -> bool:
-    used = m.count > 0
-    return bool(
-        m.classes <= m.rows
-        and np.all(m.count <= MAX_COUNT)
-        and np.all(m.label < m.classes)
-        and np.all(m.identity[m.label[used]] != 0)
-    )
 
 
 @twin
@@ -93,3 +89,15 @@ def add_class(m: View, identity: int) -> int:
     if label != NONE:
         m.identity[label] = identity
     return label
+
+
+def classes_are_sound(m: View) -> bool:
+    """Whether each row has a label, and each row in use a class."""
+    owned = m.label.max() < m.classes and m.identity[m.label[m.count > 0]].all()
+    return bool(owned) and counts_are_sound(m) and identities_are_sound(m)
+
+
+def rows_are_classes(m: View) -> bool:
+    """For the kinds with one row a class: whether each row in use has its own number as label."""
+    used = np.flatnonzero(m.count)
+    return np.array_equal(m.label[used], used) and classes_are_sound(m)

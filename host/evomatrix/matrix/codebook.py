@@ -10,8 +10,9 @@ from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import FAR, NONE, Array, Result, View, lean_twin, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import classes, loop, regions
-from evomatrix.matrix.loop import MAX_COUNT, pull
+from evomatrix.matrix.loop import pull
 from evomatrix.matrix.regions import merge_regions, verdict
+from evomatrix.matrix.rows import MAX_COUNT
 from evomatrix.matrix.search import search, search_class
 
 
@@ -85,8 +86,11 @@ class Codebook(Kind):
     def start(self, m: View, task: Task) -> None:
         regions.start(m, task)
 
+    def accepts(self, params: Params) -> bool:
+        return params["classes"] <= params["rows"]
+
     def is_sound(self, m: View) -> bool:
-        return classes.is_sound(m) and regions.is_sound(m)
+        return classes.classes_are_sound(m) and regions.regions_are_sound(m)
 
     def cost(self, params: Params, frozen: bool) -> Cost:
         ellipsoid = params["ellipsoid"]

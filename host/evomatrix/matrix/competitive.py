@@ -6,16 +6,15 @@ on a sensor are all alike, so one that only doubles another is moved to a vector
 
 from typing import ClassVar
 
-import numpy as np
-
 from evomatrix.arithmetic.fixed import fraction
 from evomatrix.arithmetic.kind import MAX_ROWS, Cost, Option, Rule, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import KNOWN, NONE, Array, Result, View, lean_twin, twin, wide
 from evomatrix.matrix import loop, units
 from evomatrix.matrix.fine import FineKind, move_unit
-from evomatrix.matrix.loop import MAX_COUNT, count_up, free_row, pull
+from evomatrix.matrix.loop import found_unit, pull
 from evomatrix.matrix.quantiser import predict
+from evomatrix.matrix.rows import MAX_COUNT, count_up, counts_are_sound, free_row
 from evomatrix.matrix.units import random_unit, track_reach
 from evomatrix.matrix.winner import nearest
 
@@ -50,9 +49,7 @@ def observe(m: View, x: Array) -> Result:
         count_up(m, winner)
         move_unit(m, winner, x, fraction(1, wide(m.count[winner])), False)
     else:
-        m.count[row] = 1
-        for i in range(m.inputs):
-            m.cells[row, i] = x[i]
+        found_unit(m, row, x, 1)
     return result
 
 
@@ -78,8 +75,11 @@ class Competitive(FineKind):
         rows = task.options["rows"]
         return Sizes(rows, rows, rows) if rows else Sizes(2, 8, max(units.most_for(task) // 5, 8))
 
+    def accepts(self, params: Params) -> bool:
+        return params["rows"] >= 2
+
     def is_sound(self, m: View) -> bool:
-        return units.is_sound(m) and bool(m.rows >= 2 and np.all(m.count <= MAX_COUNT))
+        return counts_are_sound(m) and units.reach_is_sound(m)
 
     def cost(self, params: Params, frozen: bool) -> Cost:
         return Cost(flash=1000 if frozen else 2300, cycles=loop.search_cycles(params))

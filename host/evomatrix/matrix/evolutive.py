@@ -37,7 +37,7 @@ from evomatrix.matrix.classes import (
     is_untaught,
 )
 from evomatrix.matrix.codebook import Codebook, predict, take_row
-from evomatrix.matrix.loop import MAX_COUNT, count_up, free_row, pull, push
+from evomatrix.matrix.loop import pull, push
 from evomatrix.matrix.regions import (
     NOWHERE,
     calibrate,
@@ -48,6 +48,7 @@ from evomatrix.matrix.regions import (
     overshoot,
     verdict,
 )
+from evomatrix.matrix.rows import MAX_COUNT, count_up, free_row
 from evomatrix.matrix.search import search, search_class
 
 RUN = 8  # after this many repeats of one label, the class is being taught alone

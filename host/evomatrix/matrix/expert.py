@@ -42,7 +42,7 @@ from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import classes
 from evomatrix.matrix.classes import add_class, adopt, forget
 from evomatrix.matrix.expert_table import RuleTable
-from evomatrix.matrix.loop import free_row
+from evomatrix.matrix.rows import free_row
 
 WHOLE = 1000  # overlaps count thousandths
 MAX_CASES = 126  # a rule that holds this many is halved, which keeps its average
@@ -139,12 +139,13 @@ def add_case(m: View, row: int, x: Array) -> None:
 
 @twin
 def found_rule(m: View, x: Array, label: int) -> None:
-    """Make x a new rule. A diagnosis that has none always finds a free row."""
+    """Make x a new rule. There is a row for each diagnosis, unless a cut save left one twice."""
     row = free_row(m)
-    m.label[row] = label
-    for i in range(m.inputs):
-        m.sums[row, i] = 0
-    add_case(m, row, x)
+    if row != NONE:
+        m.label[row] = label
+        for i in range(m.inputs):
+            m.sums[row, i] = 0
+        add_case(m, row, x)
 
 
 @twin
@@ -248,16 +249,18 @@ class Expert(WrittenKind):
             m.sums[:written], m.count[:written], m.label[:written] = sums, 1, rules.labels
             m.length[:written] = _lengths(sums)
 
+    def accepts(self, params: Params) -> bool:
+        return params["classes"] <= params["rows"]
+
     def is_sound(self, m: View) -> bool:
         used = m.count > 0
-        sums = m.sums[used].astype(np.int64)
+        sums, cases = m.sums[used].astype(np.int64), m.count[used, None].astype(np.int64)
         return bool(
-            m.random[0] != 0
-            and classes.is_sound(m)
-            and np.all(m.count <= MAX_CASES)
-            and used.sum() - len(set(m.label[used])) <= m.rows - m.classes
-            and np.all(sums <= m.count[used, None].astype(np.int64) * 255)
+            np.all(cases <= MAX_CASES)
+            and np.all(sums <= cases * 255)
             and m.length[used].tolist() == _lengths(sums)
+            and m.random[0] != 0
+            and classes.classes_are_sound(m)
         )
 
     def cost(self, params: Params, frozen: bool) -> Cost:

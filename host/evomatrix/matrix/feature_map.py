@@ -103,8 +103,11 @@ class FeatureMap(Som):
         params = super().plan(task, size)
         return {**params, "classes": classes.capacity(task, params["rows"])}
 
+    def accepts(self, params: Params) -> bool:
+        return params["classes"] <= params["rows"]
+
     def is_sound(self, m: View) -> bool:
-        return super().is_sound(m) and classes.is_sound(m)
+        return super().is_sound(m) and classes.classes_are_sound(m)
 
     def cost(self, params: Params, frozen: bool) -> Cost:
         cost = super().cost(params, frozen)

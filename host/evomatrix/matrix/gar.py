@@ -11,9 +11,10 @@ from evomatrix.arithmetic.kind import Cost, Option, Param, Rule, Task
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import NONE, Array, Result, View, lean_twin, twin, wide
 from evomatrix.matrix import growing, loop, units
-from evomatrix.matrix.growing import Growing, forget, found_unit
-from evomatrix.matrix.loop import count_up, pull
+from evomatrix.matrix.growing import Growing, forget
+from evomatrix.matrix.loop import found_unit, pull
 from evomatrix.matrix.quantiser import predict
+from evomatrix.matrix.rows import count_up
 from evomatrix.matrix.units import beyond, track_reach
 from evomatrix.matrix.winner import nearest
 
@@ -96,7 +97,7 @@ class Gar(Growing):
 
     def is_sound(self, m: View) -> bool:
         in_turn = m.awake[0] < m.waking and m.sleeper[0] < m.rows
-        return super().is_sound(m) and units.is_sound(m) and bool(in_turn)
+        return super().is_sound(m) and units.reach_is_sound(m) and bool(in_turn)
 
     def steps_to_settle(self, m: View) -> int:
         """Enough for every unit that the first vectors founded by chance to be pruned."""

@@ -12,10 +12,11 @@ from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import NONE, Array, Result, View, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import growing, loop, mesh, units
-from evomatrix.matrix.growing import Growing, found_unit
-from evomatrix.matrix.loop import MAX_COUNT, distance, free_row, pull
+from evomatrix.matrix.growing import Growing
+from evomatrix.matrix.loop import distance, found_unit, pull
 from evomatrix.matrix.mesh import cut_out, mark_corners, split_edge
 from evomatrix.matrix.quantiser import predict
+from evomatrix.matrix.rows import MAX_COUNT, free_row
 from evomatrix.matrix.units import track_reach
 
 SELDOM = 8  # a unit is removed when it wins this many times less than the mean
@@ -149,9 +150,12 @@ class Gcs(Growing):
             "interval": task.options["interval"],
         }
 
+    def accepts(self, params: Params) -> bool:
+        return params["rows"] >= params["corners"]
+
     def is_sound(self, m: View) -> bool:
         timed = bool(m.clock[0] < m.interval)
-        return super().is_sound(m) and units.is_sound(m) and mesh.is_sound(m) and timed
+        return super().is_sound(m) and units.reach_is_sound(m) and mesh.mesh_is_sound(m) and timed
 
     def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:
         return {**super().measures(m, cells, results, outputs), "pieces": mesh.pieces(m)}

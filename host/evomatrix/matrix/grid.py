@@ -72,6 +72,11 @@ def beside(m: View, unit: int, direction: int) -> int:
     return NONE if place + 1 == m.sides[axis] else unit + stride
 
 
+def grid_is_sound(m: View) -> bool:
+    """Whether the sides make up the rows."""
+    return bool(prod(sides_of(m)) == m.rows and m.sides[-1] == m.line)
+
+
 def sizes(task: Task) -> Sizes:
     if stated := task.options["grid"]:
         return Sizes(*[prod(stated)] * 3)
@@ -106,10 +111,6 @@ def start(m: View, task: Task) -> None:
 
 def sides_of(m: View) -> Sides:
     return tuple(m.sides.tolist())
-
-
-def is_sound(m: View) -> bool:
-    return bool(prod(sides_of(m)) == m.rows and m.sides[-1] == m.line)
 
 
 def places(sides: Sequence[int]) -> Array:

@@ -10,18 +10,11 @@ import numpy as np
 from evomatrix.arithmetic.kind import MAX_CLASSES, Option, Sizes, Task
 from evomatrix.arithmetic.layout import Params
 from evomatrix.arithmetic.twin import BAD_LABEL, OK, Array, View, twin
-from evomatrix.matrix.loop import MAX_COUNT
+from evomatrix.matrix.rows import counts_are_sound
 from evomatrix.matrix.units import UnitKind, most_for, quantisation
 
 MAX_UNITS = MAX_CLASSES
 ROWS = Option(None, "the most units; by default, what the budgets allow", between=(1, MAX_UNITS))
-
-
-@twin
-def found_unit(m: View, row: int, x: Array, count: int) -> None:
-    for i in range(m.inputs):
-        m.cells[row, i] = x[i]
-    m.count[row] = count
 
 
 @twin
@@ -42,7 +35,7 @@ class Growing(UnitKind):
         return Sizes(rows, rows, rows) if rows else Sizes(4, 12, most_for(task))
 
     def is_sound(self, m: View) -> bool:
-        return bool(np.all(m.count <= MAX_COUNT))
+        return counts_are_sound(m)
 
     def rows_a_step(self, params: Params) -> int:
         return 1

@@ -5,9 +5,7 @@ import numpy as np
 from evomatrix.arithmetic.fixed import DITHER_STEP, RANDOM, random_byte, toward
 from evomatrix.arithmetic.kind import INPUTS, MAX_ROWS, Param
 from evomatrix.arithmetic.layout import Field, Params
-from evomatrix.arithmetic.twin import NONE, Array, View, twin, wide
-
-MAX_COUNT = 127  # a row's rate stops falling here, so it can always follow a change
+from evomatrix.arithmetic.twin import Array, View, twin, wide
 
 PARAMS = {"inputs": INPUTS, "rows": Param(1, MAX_ROWS, "rows that the matrix can hold")}
 FIELDS = [
@@ -33,17 +31,11 @@ def distance(a: Array, b: Array) -> int:
 
 
 @twin
-def free_row(m: View) -> int:
-    """The first row that is not in use, or NONE."""
-    for row in range(m.rows):
-        if m.count[row] == 0:
-            return row
-    return NONE
-
-
-@twin
-def count_up(m: View, row: int) -> None:
-    m.count[row] = min(wide(m.count[row]) + 1, MAX_COUNT)
+def found_unit(m: View, row: int, x: Array, count: int) -> None:
+    """Make x a row's point."""
+    for i in range(m.inputs):
+        m.cells[row, i] = x[i]
+    m.count[row] = count
 
 
 @twin

@@ -11,8 +11,9 @@ from evomatrix.arithmetic.kind import Option, Param, Rule, Task
 from evomatrix.arithmetic.twin import BAD_LABEL, NONE, OK, Array, View, twin, wide
 from evomatrix.matrix.classes import add_class, adopt, forget
 from evomatrix.matrix.codebook import Codebook, predict, take_row
-from evomatrix.matrix.loop import count_up, free_row, move, pull
+from evomatrix.matrix.loop import move, pull
 from evomatrix.matrix.regions import calibrate, fit_region, found_row, level_in, overshoot
+from evomatrix.matrix.rows import count_up, free_row
 from evomatrix.matrix.search import search_class
 from evomatrix.matrix.winner import nearest
 

@@ -40,17 +40,6 @@ def pieces(m: View) -> int:
     return len(parts)
 
 
-def is_sound(m: View) -> bool:
-    """Whether the rows in use are the corners of proper simplices, or of a first one to come."""
-    if m.simplices[0] == 0:
-        return bool(m.rows >= m.corners and not m.count[m.corners - 1 :].any())
-    return bool(
-        m.simplices[0] <= m.room
-        and np.diff(simplices(m)).all()
-        and np.array_equal(np.unique(simplices(m)), np.flatnonzero(m.count))
-    )
-
-
 @twin
 def corner_of(m: View, simplex: int, row: int) -> int:
     """Which corner of a simplex a row is, or NONE."""
@@ -104,3 +93,14 @@ def cut_out(m: View, row: int) -> None:
         m.simplices[0] = kept
         for other in range(m.rows):
             m.count[other] *= stays[other]
+
+
+def mesh_is_sound(m: View) -> bool:
+    """Whether the rows in use are the corners of proper simplices, or of a first one to come."""
+    if m.simplices[0] == 0:
+        return not m.count[m.corners - 1 :].any()
+    return bool(
+        m.simplices[0] <= m.room
+        and np.diff(simplices(m)).all()
+        and np.array_equal(np.unique(simplices(m)), np.flatnonzero(m.count))
+    )

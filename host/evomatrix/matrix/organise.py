@@ -1,9 +1,10 @@
 """One step of a map. The twin of `matrix/organise.c`."""
 
 from evomatrix.arithmetic.twin import NONE, Array, Result, View, lean_twin, twin, wide
+from evomatrix.matrix.grid import grid_is_sound
 from evomatrix.matrix.neighbourhood import adapt
-from evomatrix.matrix.schedule import count_step
-from evomatrix.matrix.units import name_unit, track_reach
+from evomatrix.matrix.schedule import count_step, schedule_is_sound
+from evomatrix.matrix.units import name_unit, reach_is_sound, track_reach
 from evomatrix.matrix.winner import nearest
 
 
@@ -52,3 +53,7 @@ def organise(m: View, x: Array) -> Result:
     if take_note(m, x, result):
         adapt(m, x, result[0])
     return result
+
+
+def map_is_sound(m: View) -> bool:
+    return reach_is_sound(m) and grid_is_sound(m) and schedule_is_sound(m)

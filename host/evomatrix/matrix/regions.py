@@ -9,6 +9,7 @@ import numpy as np
 
 from evomatrix.arithmetic.fixed import (
     DITHER_STEP,
+    MAX_LEVEL,
     first_random,
     fraction,
     from_level,
@@ -40,7 +41,6 @@ USUAL_RATE = 8  # how fast the usual spread follows, in 256ths
 LEAN = 3  # levels that a spread leans toward the usual one; radii that agree catch more strangers
 USUAL_RADIUS = 0.05  # when there is no data to guess from
 NOWHERE = 255  # the overshoot when there is no row
-MAX_LEVEL = 231  # a value of this level still fits 32 bits
 
 PARAMS = {
     "leak": Param(1, SLACK_RISE * 256, "what a lesson inside takes off the slack, in 256ths"),
@@ -79,14 +79,6 @@ def leak_for(task: Task) -> int:
 
 def plan(task: Task) -> dict[str, int]:
     return {"leak": leak_for(task), "ellipsoid": int(task.options["region"] == "ellipsoid")}
-
-
-def is_sound(m: View) -> bool:
-    return bool(
-        m.random[0] != 0
-        and m.slack[0] <= MAX_SLACK
-        and max(m.usual[0], m.spread.max()) <= MAX_LEVEL
-    )
 
 
 def first_slack(inputs: int) -> float:
@@ -197,3 +189,8 @@ def merge_regions(m: View, row: int, share: int, gap: int) -> None:
     spread, level = wide(m.spread[row]), to_level(gap // 2)
     if level + 16 > spread:  # a row much nearer than that adds nothing
         m.spread[row] = max(spread + share // 32, level)
+
+
+def regions_are_sound(m: View) -> bool:
+    widest = max(m.usual[0], m.spread.max())
+    return bool(widest <= MAX_LEVEL and m.slack[0] <= MAX_SLACK and m.random[0] != 0)

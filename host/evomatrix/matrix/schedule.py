@@ -81,6 +81,10 @@ def count_step(m: View) -> None:
         m.stage[0] = min(wide(m.stage[0]) + 1, STAGES)
 
 
+def schedule_is_sound(m: View) -> bool:
+    return bool(m.stage[0] <= STAGES and m.tick[0] < m.pace)
+
+
 def plan(task: Task, sides: Sequence[int], widen: float) -> dict[str, int]:
     """`widen` scales the default radii, which are a Gaussian's."""
     options = task.options
@@ -93,10 +97,6 @@ def plan(task: Task, sides: Sequence[int], widen: float) -> dict[str, int]:
         "first_radius": _radius_level(radius),
         "last_radius": _radius_level(min(last, radius)),
     }
-
-
-def is_sound(m: View) -> bool:
-    return bool(m.stage[0] <= STAGES and m.tick[0] < m.pace)
 
 
 def steps_left(m: View) -> int:

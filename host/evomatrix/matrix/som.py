@@ -9,7 +9,7 @@ from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import Array, View
 from evomatrix.matrix import grid, loop, neighbourhood, schedule, units
 from evomatrix.matrix.fine import FineKind
-from evomatrix.matrix.organise import locate, organise
+from evomatrix.matrix.organise import locate, map_is_sound, organise
 
 CHUNK = 1024  # vectors whose distances from every unit are held at once
 
@@ -52,7 +52,7 @@ class GridKind(FineKind):
         grid.start(m, task)
 
     def is_sound(self, m: View) -> bool:
-        return units.is_sound(m) and grid.is_sound(m) and schedule.is_sound(m)
+        return map_is_sound(m)
 
     def rows_a_step(self, params: Params) -> int:
         return params["rows"]

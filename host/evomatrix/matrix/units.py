@@ -8,12 +8,12 @@ from math import isqrt
 
 import numpy as np
 
-from evomatrix.arithmetic.fixed import RANDOM, first_random, random_byte, to_level
+from evomatrix.arithmetic.fixed import MAX_LEVEL, RANDOM, first_random, random_byte, to_level
 from evomatrix.arithmetic.kind import Kind, Task
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import KNOWN, NONE, UNKNOWN, Array, Result, View, twin, wide
 from evomatrix.matrix import loop, regions
-from evomatrix.matrix.regions import MAX_LEVEL, SLACK_RISE
+from evomatrix.matrix.regions import SLACK_RISE
 
 CATCH_UP = 16  # what the reach rises for each level that a vector is outside, if that is more
 USUAL_UNITS = 100  # the most to choose when there is no data to go by
@@ -54,6 +54,10 @@ def random_unit(m: View) -> int:
     return (high * 256 + random_byte(m)) % wide(m.rows)
 
 
+def reach_is_sound(m: View) -> bool:
+    return bool(m.random[0] != 0 and m.reach[0] // 256 <= MAX_LEVEL)
+
+
 def most_for(task: Task) -> int:
     """The most units to choose unasked: the customary 5 times the root of the examples."""
     return USUAL_UNITS if task.examples is None else max(isqrt(25 * len(task.examples)), 9)
@@ -61,10 +65,6 @@ def most_for(task: Task) -> int:
 
 def plan(task: Task, rows: int) -> dict[str, int]:
     return {"inputs": task.inputs, "rows": rows, "leak": regions.leak_for(task)}
-
-
-def is_sound(m: View) -> bool:
-    return bool(m.random[0] != 0 and m.reach[0] // 256 <= MAX_LEVEL)
 
 
 def quantisation(m: View, results: Array) -> dict[str, float]:

@@ -63,7 +63,7 @@ class Model:
         self.kind = kind
         self.params = {name: int(params[name]) for name in kind.params}
         self.front = front
-        self.frozen = frozen or kind.rule.verbs == (Verb.PREDICT,)
+        self.frozen = frozen or not kind.rule.learns
         #: Class names by identity.
         self.names = dict(names or {})
         #: What to do about a class, by identity.
@@ -151,11 +151,9 @@ class Model:
 
     def is_sound(self) -> bool:
         """Whether the state is one that the emulator and the C can safely run on."""
-        used = [identity for identity in self.identities if identity]
-        if bool(self.front.target) != bool(self.params.get("numeric")):
-            return False
         return (
-            len(set(used)) == len(used)
+            bool(self.front.target) == bool(self.params.get("numeric"))
+            and self.kind.accepts(self.params)
             and self.kind.is_sound(self.view)
             and self.kind.agrees_with(self.view, self.front.scales)
         )

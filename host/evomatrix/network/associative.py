@@ -103,14 +103,16 @@ class AssociativeMemory(Kind):
     def start(self, m: View, task: Task) -> None:
         m.random[0] = first_random(task.seed)
 
-    def is_sound(self, m: View) -> bool:
-        used = np.flatnonzero(m.count)
-        return bool(
-            (m.rows, m.octets, m.swing) == (m.classes, -(-m.inputs // 8), self.swing)
-            and m.order in ORDERS
-            and classes.is_sound(m)
-            and np.array_equal(m.label[used], used)
+    def accepts(self, params: Params) -> bool:
+        return (
+            params["rows"] == params["classes"]
+            and params["octets"] == -(-params["inputs"] // 8)
+            and params["swing"] == self.swing
+            and params["order"] in ORDERS
         )
+
+    def is_sound(self, m: View) -> bool:
+        return classes.rows_are_classes(m)
 
     def rows_a_step(self, params: Params) -> int:
         return 1

@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from evomatrix.arithmetic.kind import MAX_INPUTS, Option, Param, Rule, Task
+from evomatrix.arithmetic.layout import Params
 from evomatrix.arithmetic.twin import Array, Result, View, twin
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix.classes import add_class, forget
@@ -81,8 +82,8 @@ class Bam(AssociativeMemory):
             )
         return {**super().plan(task, size), "left": left}
 
-    def is_sound(self, m: View) -> bool:
-        return bool(m.left < m.inputs) and super().is_sound(m)
+    def accepts(self, params: Params) -> bool:
+        return params["left"] < params["inputs"] and super().accepts(params)
 
     def holds(self, m: View, stored: Array) -> Array:
         def recalls(given: Array, wanted: Array) -> Array:

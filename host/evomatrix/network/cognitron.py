@@ -166,13 +166,12 @@ class Cognitron(Kind):
     def steps_to_settle(self, m: View) -> int:
         return SETTLED
 
+    def accepts(self, params: Params) -> bool:
+        layered = params["neurons"] == params["layers"] * params["units"]
+        return layered and params["area"] <= min(params["inputs"], params["units"])
+
     def is_sound(self, m: View) -> bool:
-        return bool(
-            m.neurons == m.layers * m.units
-            and m.area <= min(m.inputs, m.units)
-            and m.weights.min() >= 0
-            and m.inhibition.max() <= HEAVY_INHIBITION
-        )
+        return bool(m.weights.min() >= 0 and m.inhibition.max() <= HEAVY_INHIBITION)
 
     def scratch(self, params: Params) -> int:
         return params["inputs"] + 2 * params["units"]

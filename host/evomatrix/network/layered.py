@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from evomatrix.arithmetic.fixed import RANDOM, first_random
-from evomatrix.arithmetic.identity import UNTAUGHT
+from evomatrix.arithmetic.identity import UNTAUGHT, identities_are_sound
 from evomatrix.arithmetic.kind import (
     INPUTS,
     MAX_CLASSES,
@@ -100,6 +100,8 @@ class Layered(Kind):
     passes = 10
     #: The first rate, for classes and for a number, times the energy of the signals.
     usual_rates: ClassVar[tuple[float, float]]
+    deepest: ClassVar[int] = 0  #: the most hidden layers that the rule can train
+    largest_group: ClassVar[int] = 1  #: and the most neurons for each class
     options: ClassVar = OPTIONS
     params: ClassVar = {
         "inputs": INPUTS,
@@ -167,14 +169,22 @@ class Layered(Kind):
     def start(self, m: View, task: Task) -> None:
         scatter(m, task.seed)
 
+    def accepts(self, params: Params) -> bool:
+        hidden = [params[f"hidden{n + 1}"] for n in range(params["depth"])]
+        numeric = "target" in self.options and params["answers"] == 1
+        return (
+            shape(params["inputs"], hidden, params["classes"], params["group"]).items()
+            <= params.items()
+            and all(hidden)
+            and params["depth"] <= self.deepest
+            and params["group"] <= self.largest_group
+            and params["planes"] == 1 + params["fine"]
+            and not (params["curve"] and params["rectified"])
+            and params["numeric"] <= numeric
+        )
+
     def is_sound(self, m: View) -> bool:
-        expected = shape(m.inputs, hidden_of(m), m.classes, m.group)
-        if any(getattr(m, name) != value for name, value in expected.items()):
-            return False
-        if 0 in hidden_of(m) or m.planes != 1 + m.fine or (m.curve and m.rectified):
-            return False
-        if not self.allows(m) or (m.numeric and (m.answers > 1 or "target" not in self.options)):
-            return False
+        """Every bias is bounded, but for those of closed classes, which have no weights."""
         weights, biases = parts(m, m.depth)
         closed = (biases == CLOSED).reshape(m.classes, m.group).all(axis=1) & (not m.numeric)
         unbounded = np.abs(m.biases.astype(np.int64)) > MAX_BIAS
@@ -182,13 +192,10 @@ class Layered(Kind):
             unbounded.sum() == closed.sum() * m.group
             and not weights[:, closed.repeat(m.group)].any()
             and (m.numeric or m.identity[~closed].all())
-            and (m.identity < UNTAUGHT).all()
+            and m.identity.max() < UNTAUGHT
+            and identities_are_sound(m)
             and m.lessons[0] <= MAX_LESSONS
         )
-
-    def allows(self, m: View) -> bool:
-        """Whether the rule can run on a shape."""
-        return bool(m.depth == 0 and m.group == 1)
 
     def cost(self, params: Params, frozen: bool) -> Cost:
         layers, planes = params["depth"] + 1, params["planes"]

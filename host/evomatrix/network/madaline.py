@@ -44,6 +44,7 @@ class Madaline(Layered):
     source = "network/madaline.c"
     rule = Rule(predict, learn, None, forget, add_class)
     usual_rates = 3.0, 3.0
+    largest_group = MAX_GROUP
     options: ClassVar = {
         "group": Option(None, "adalines for each class", between=(1, MAX_GROUP)),
         **OPTIONS,
@@ -54,6 +55,3 @@ class Madaline(Layered):
 
     def plan(self, task: Task, size: int) -> dict[str, int]:
         return self.planned(task, fine=False, group=task.options["group"] or size)
-
-    def allows(self, m: View) -> bool:
-        return bool(m.depth == 0)

@@ -62,6 +62,7 @@ class Mlp(Layered):
     source = "network/mlp.c"
     rule = Rule(predict, learn, None, forget, add_class)
     usual_rates = 3.5, 1.0
+    deepest = MAX_DEPTH
     options: ClassVar = {
         "hidden": Widths((), "units in each hidden layer, as 16 or 16,8", between=(1, MAX_WIDTH)),
         **OPTIONS,
@@ -76,6 +77,3 @@ class Mlp(Layered):
     def plan(self, task: Task, size: int) -> dict[str, int]:
         """In the same memory, twice the units classify better than finer weights do."""
         return self.planned(task, task.target is not None, task.options["hidden"] or [size])
-
-    def allows(self, m: View) -> bool:
-        return bool(m.group == 1)

@@ -166,10 +166,11 @@ class Pca(Kind):
         directions = np.random.default_rng(abs(task.seed)).normal(size=(m.inputs, m.components))
         m.weights[:] = np.rint(np.linalg.qr(directions)[0].T * (UNIT - 1))
 
+    def accepts(self, params: Params) -> bool:
+        return params["components"] <= params["inputs"]
+
     def is_sound(self, m: View) -> bool:
-        return bool(
-            m.components <= m.inputs and m.usual[0] <= 64 * MAX_ERROR and m.power.max() <= MAX_POWER
-        )
+        return bool(m.power.max() <= MAX_POWER and m.usual[0] <= 64 * MAX_ERROR)
 
     def cost(self, params: Params, frozen: bool) -> Cost:
         cycles = params["components"] * (65 * params["inputs"] + 200) + 50 * params["inputs"]

@@ -195,11 +195,14 @@ class Routed(FittedKind):
             *forest.FIELDS,
         ]
 
+    def accepts(self, params: Params) -> bool:
+        inputs = params["inputs"]
+        return params["features"] % GROUP == 0 and params["width"] == inputs + -inputs % GROUP
+
     def is_sound(self, m: View) -> bool:
-        shaped = m.features % GROUP == 0 and m.width == m.inputs + -m.inputs % GROUP
         in_range = (m.cells <= TOP).all() and (m.label < m.classes).all() and (m.bits <= 30).all()
         parts = _projection_is_sound, _router_is_sound, forest.is_sound
-        return bool(shaped and in_range and all(is_sound(m) for is_sound in parts))
+        return bool(in_range and all(is_sound(m) for is_sound in parts))
 
     def agrees_with(self, m: View, scales: Array) -> bool:
         lows, bits = scales[:, 0], np.log2(scales[:, 1] + 1).astype(np.int64)

@@ -144,12 +144,16 @@ class Sparse(FittedKind):
             Field("signals", "u1", ("hidden",), "each node's last", live=True, present=held),
         ]
 
+    def accepts(self, params: Params) -> bool:
+        return (
+            params["nodes"] == params["hidden"] + params["classes"]
+            and params["reported"] in (0, params["classes"])
+            and params["feedback"] <= params["reported"]
+        )
+
     def is_sound(self, m: View) -> bool:
         fan_in = np.diff(m.ends.astype(np.int64), prepend=0)
-        shaped = m.nodes == m.hidden + m.classes and m.reported in (0, m.classes)
-        if not (shaped and m.feedback <= m.reported and m.ends[-1] == m.links):
-            return False
-        if not 0 <= fan_in.min() <= fan_in.max() <= MAX_FAN_IN:
+        if m.ends[-1] != m.links or not 0 <= fan_in.min() <= fan_in.max() <= MAX_FAN_IN:
             return False
         readable = (
             m.hidden if m.feedback else np.repeat(np.arange(m.nodes), fan_in).clip(0, m.hidden)

@@ -28,7 +28,7 @@ from evomatrix.arithmetic.twin import (
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import classes
 from evomatrix.matrix.classes import add_class, adopt, forget
-from evomatrix.matrix.loop import count_up
+from evomatrix.matrix.rows import count_up
 from evomatrix.network.dense import dot, nudge
 from evomatrix.network.feedback import MIDDLE
 
@@ -286,14 +286,13 @@ class Boltzmann(Kind):
     def start(self, m: View, task: Task) -> None:
         m.random[0], m.noise[0] = first_random(task.seed), first_random(~task.seed)
 
+    def accepts(self, params: Params) -> bool:
+        inputs, signals = params["inputs"], params["signals"]
+        joined = params["links"] == _links(inputs, signals, params["lateral"])
+        return joined and params["rows"] == params["classes"] < signals - inputs
+
     def is_sound(self, m: View) -> bool:
-        used = np.flatnonzero(m.count)
-        return bool(
-            m.rows == m.classes < m.signals - m.inputs
-            and m.links == _links(m.inputs, m.signals, m.lateral)
-            and classes.is_sound(m)
-            and np.array_equal(m.label[used], used)
-        )
+        return classes.rows_are_classes(m)
 
     def scratch(self, params: Params) -> int:
         return 3 * params["signals"]

@@ -123,12 +123,14 @@ class Threshold(WrittenKind):
                 "A neuron's sum could overflow 32 bits; use smaller weights or a narrower range."
             )
 
+    def accepts(self, params: Params) -> bool:
+        return params["signals"] == params["inputs"] + params["neurons"]
+
     def is_sound(self, m: View) -> bool:
         largest = np.array([m.top] * m.inputs + [1] * m.neurons)
         return bool(
-            m.signals == len(largest)
+            np.isin(m.outputs, (0, 1)).all()
             and m.final.any()
-            and np.isin(m.outputs, (0, 1)).all()
             and worst_net(m.weights, m.thresholds, largest) <= MAX_NET
         )
 

@@ -88,13 +88,13 @@ class Select(StringKind):
     def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:
         return {"share_kept": float((results[:, 0] == KEEP).mean())}
 
+    def accepts(self, params: Params) -> bool:
+        return sum(params[method] for method in METHODS) == 1 and params["even"] >= params[HAMMING]
+
     def is_sound(self, m: View) -> bool:
-        return bool(
-            sum(getattr(m, method) for method in METHODS) == 1
-            and m.even >= m.hamming
-            and m.last.max() <= m.symbols
-            and not (m.started[0] and m.even and not m.last.all())
-        )
+        """The string that is remembered is one that the model takes."""
+        whole = m.last.all() or not (m.started[0] and m.even)
+        return bool(m.last.max() <= m.symbols and whole)
 
     def cost(self, params: Params, frozen: bool) -> Cost:
         division = 12_000 * params[BARYCENTRE]

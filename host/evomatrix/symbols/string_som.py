@@ -85,13 +85,12 @@ class StringSom(StringKind):
             )
         return figures
 
+    def accepts(self, params: Params) -> bool:
+        return bool(params[LEVENSHTEIN] or params["even"])
+
     def is_sound(self, m: View) -> bool:
-        return bool(
-            grid.is_sound(m)
-            and (m.levenshtein or m.even)
-            and m.even <= m.strings.min()
-            and m.strings.max() <= m.symbols
-        )
+        spelt = m.even <= m.strings.min() and m.strings.max() <= m.symbols
+        return bool(spelt) and grid.grid_is_sound(m)
 
     def cost(self, params: Params, frozen: bool) -> Cost:
         return Cost(flash=1200, cycles=(params["rows"] + 1) * comparison_cycles(params))

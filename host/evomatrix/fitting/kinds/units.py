@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from evomatrix.arithmetic.fixed import MAX_LEVEL
 from evomatrix.arithmetic.twin import Array, View
 from evomatrix.fitting.prototypes import levels_of, slack_for
-from evomatrix.matrix.loop import MAX_COUNT
-from evomatrix.matrix.regions import MAX_LEVEL, SLACK_RISE
+from evomatrix.matrix.regions import SLACK_RISE
+from evomatrix.matrix.rows import MAX_COUNT
 from evomatrix.matrix.schedule import spread_now
 from evomatrix.model.model import Model
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evomatrix.arithmetic.fixed import from_level, to_level
+from evomatrix.arithmetic.fixed import MAX_LEVEL, from_level, to_level
 from evomatrix.arithmetic.twin import Array, View
 from evomatrix.matrix import accumulator, expert
-from evomatrix.matrix.loop import MAX_COUNT
-from evomatrix.matrix.regions import MAX_LEVEL
+from evomatrix.matrix.rows import MAX_COUNT
 
 #: Some rows: each per-row field of a kind by its name, but for the label.
 Table = dict[str, Array]
