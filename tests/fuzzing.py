@@ -167,7 +167,7 @@ def run_checked(model, steps, reads):
     """Take steps in plain Python, one of each verb first, until the state is read so many times."""
     _, firsts = np.unique(steps.verbs, return_index=True)
     steps = Steps.joined([steps[firsts], steps])
-    with patch("evomatrix.model.model.runner", _checked_runner):
+    with patch("evomatrix.model.emulator.runner", _checked_runner):
         for step in range(len(steps)):
             _Checked.reads = 0
             trace = model.run(steps[step : step + 1])

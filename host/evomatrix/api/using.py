@@ -14,7 +14,6 @@ from evomatrix.errors import EvomatrixError, warn
 from evomatrix.fitting import score
 from evomatrix.fitting.order import harm_of_order
 from evomatrix.model.model import Model, Predictions
-from evomatrix.symbols.kind import StringKind
 
 
 def learn(model: Model, data: Data, labels: ArrayLike | None = None) -> int:
@@ -71,8 +70,7 @@ def evaluate(model: Model, data: Data, labels: ArrayLike | None = None) -> score
 
 def inspect(model: Model) -> dict[str, Any]:
     """What a model is, as plain values."""
-    kind, coding = model.kind, model.front.coding
-    holds = kind.holds(model.view, coding) if isinstance(kind, StringKind) and coding else []
+    coding = model.front.coding
     return {
         "kind": model.kind.name,
         "frozen": model.frozen,
@@ -82,13 +80,13 @@ def inspect(model: Model) -> dict[str, Any]:
         "state_crc": zlib.crc32(model.state),
         "fingerprint": model.fingerprint,
         "params": model.params,
-        "remarks": model.kind.remarks(model.view),
+        "remarks": model.remarks,
         "input_bits": model.front.input_bits,
         "rate": model.front.sensors.rate,
         "window": model.front.window and model.front.window.facts,
         "target": (target := model.front.target) and {"name": target.name, "range": target.range},
         "coding": coding and asdict(coding),
-        "holds": dict(zip(model.labels, holds, strict=False)),
+        "holds": dict(zip(model.labels, model.meanings, strict=False)),
         "projection": [len(stage.biases) for stage in model.front.projection],
         "columns": [
             {"name": c.name, "unit": c.unit, "decimal": c.decimal, "range": c.range}
@@ -99,6 +97,6 @@ def inspect(model: Model) -> dict[str, Any]:
 
 def remarked(model: Model) -> Model:
     """Warn of whatever the kind has to say about what the model has learned."""
-    for remark in model.kind.remarks(model.view):
+    for remark in model.remarks:
         warn(remark)
     return model

@@ -1,19 +1,22 @@
 """What a kind of model has to say about itself to get every command, format and target."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import Array, Result, Verb, View
 from evomatrix.errors import EvomatrixError
 
 MAX_INPUTS = 2048
 MAX_ROWS = 4096
 MAX_CLASSES = 1024
+
+#: The name of each label's class, or None where it is free.
+Labels = Sequence[str | None]
 
 
 class Rule(NamedTuple):
@@ -61,48 +64,6 @@ INPUTS = Param(1, MAX_INPUTS, "values in a vector")
 
 
 @dataclass(frozen=True)
-class Option:
-    """A choice that the user makes with `--set NAME=VALUE`."""
-
-    default: Any
-    doc: str
-    choices: tuple[str, ...] = ()
-    between: tuple[float, float] = (0, 0)  #: for a number; whole if both bounds are
-
-    def parse(self, name: str, value: object) -> Any:
-        if self.choices:
-            if value in self.choices:
-                return value
-            raise EvomatrixError(f"{name} cannot be {value!r}; use {' or '.join(self.choices)}.")
-        low, high = self.between
-        whole = isinstance(low, int) and isinstance(high, int)
-        try:
-            number = int(str(value)) if whole else float(str(value))
-            if low <= number <= high:
-                return number
-        except ValueError:
-            pass
-        noun = "a whole number" if whole else "a number"
-        raise EvomatrixError(f"{name} cannot be {value!r}; give {noun} from {low} to {high}.")
-
-
-class _TargetOption(Option):
-    def parse(self, name: str, value: object) -> Any:
-        if value in ("auto", "class", "number"):
-            return value
-        texts = map(str, value) if isinstance(value, tuple | list) else str(value).split(":")
-        with suppress(ValueError):
-            low, high = (int(t) if t.strip().lstrip("+-").isdecimal() else float(t) for t in texts)
-            if -1e30 < low < high < 1e30:
-                return low, high
-        raise EvomatrixError(f"{name} cannot be {value!r}; use auto, class, number or LO:HI.")
-
-
-#: A kind that has this option, under the name `target`, can give a number in place of a class.
-TARGET = _TargetOption("auto", "what labels are: class, number, or a number within LO:HI")
-
-
-@dataclass(frozen=True)
 class Task:
     """What is known about the job when a model is planned."""
 
@@ -124,6 +85,10 @@ class Sizes(NamedTuple):
     modest: int  #: the least to choose when the user has set no limit
     most: int
 
+    @classmethod
+    def only(cls, size: int) -> "Sizes":
+        return cls(size, size, size)
+
 
 class Cost(NamedTuple):
     """An upper estimate for an ATmega328P, apart from the front end and the initial memory."""
@@ -133,7 +98,10 @@ class Cost(NamedTuple):
 
 
 class Kind(ABC):
-    """One rule: this class, its twin functions, and `firmware_templates/runtime/<source>`."""
+    """One rule: this class, its twin functions, and `firmware_templates/runtime/<source>`.
+
+    A new kind needs only the abstract methods. The others have defaults that suit most.
+    """
 
     name: ClassVar[str]
     summary: ClassVar[str]
@@ -159,9 +127,20 @@ class Kind(ABC):
         """Whether the rule learns, but never from labels."""
         return self.rule.observe is not None and self.rule.learn is None
 
-    @abstractmethod
-    def fields(self, params: Params) -> list[Field]:
-        """The members of the state. One named `outputs` is reported with each prediction."""
+    # Making a model.
+
+    def choose(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Check the user's options and fill in the rest."""
+        chosen = {name: option.default for name, option in self.options.items()}
+        for name, value in given.items():
+            key = name.replace("-", "_")
+            if key not in self.options:
+                raise EvomatrixError(
+                    f"The kind {self.name} has no option {name!r}; "
+                    f"it has {', '.join(self.options) or 'none'}."
+                )
+            chosen[key] = self.options[key].parse(key, value)
+        return chosen
 
     @abstractmethod
     def sizes(self, task: Task) -> Sizes:
@@ -172,34 +151,25 @@ class Kind(ABC):
         """The value of each of `params` at one size."""
 
     @abstractmethod
+    def fields(self, params: Params) -> list[Field]:
+        """The members of the state. One named `outputs` is reported with each prediction."""
+
+    @abstractmethod
     def start(self, m: View, task: Task) -> None:
         """Turn a zeroed state into a new model's."""
-
-    @abstractmethod
-    def is_sound(self, m: View) -> bool:
-        """Whether the rule can run on a state from outside and stay within its arrays.
-
-        A board asks `evm_is_sound` the same of whatever part of the state it holds in RAM.
-        """
-
-    @abstractmethod
-    def cost(self, params: Params, frozen: bool) -> Cost:
-        """What the budgets for flash and cycles are checked against."""
 
     def tune(self, m: View, task: Task, rehearse: Callable[[], View]) -> None:  # noqa: B027
         """Settle by trial what `start` could not. `rehearse` has a copy observe the examples."""
 
-    def accepts(self, params: Params) -> bool:
-        """Whether parameters from outside, each within its range, also agree with one another."""
-        return True
+    def steps_to_settle(self, m: View) -> int:
+        """How many more vectors a rule with a schedule needs. `fit` makes passes until then."""
+        return 0
 
-    def agrees_with(self, m: View, scales: Array) -> bool:
-        """For a kind whose state repeats facts of the front end's scales: whether it is right."""
-        return True
+    # What a model needs of a board.
 
-    def largest_cell(self, params: Params) -> int:
-        """The largest scaled input for which the rule's arithmetic is safe."""
-        return 255
+    @abstractmethod
+    def cost(self, params: Params, frozen: bool) -> Cost:
+        """What the budgets for flash and cycles are checked against."""
 
     def scratch(self, params: Params) -> int:
         """Bytes of arrays that the rule keeps on the stack, besides the scaled inputs."""
@@ -214,9 +184,28 @@ class Kind(ABC):
         units = len(self.unit_names(params))
         return (units, "units") if units else (classes, "classes")
 
-    def steps_to_settle(self, m: View) -> int:
-        """How many more vectors a rule with a schedule needs. `fit` makes passes until then."""
-        return 0
+    # Checking a model that comes from outside.
+
+    def accepts(self, params: Params) -> bool:
+        """Whether parameters from outside, each within its range, also agree with one another."""
+        return True
+
+    def largest_cell(self, params: Params) -> int:
+        """The largest scaled input for which the rule's arithmetic is safe."""
+        return 255
+
+    @abstractmethod
+    def is_sound(self, m: View) -> bool:
+        """Whether the rule can run on a state from outside and stay within its arrays.
+
+        A board asks `evm_is_sound` the same of whatever part of the state it holds in RAM.
+        """
+
+    def agrees_with(self, m: View, scales: Array) -> bool:
+        """For a kind whose state repeats facts of the front end's scales: whether it is right."""
+        return True
+
+    # Telling the user about a model.
 
     def output_names(self, inputs: list[str]) -> list[str]:
         """What the `outputs` are called, where they follow from the inputs."""
@@ -226,36 +215,23 @@ class Kind(ABC):
         """What the labels are called, for a kind whose label is a unit's number and no class."""
         return []
 
-    def free_units(self, m: View) -> int:
-        """How many of those stand for nothing yet."""
-        return 0
-
-    def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:
-        """Figures for `eval` besides accuracy, from scaled vectors and what each gave."""
-        return {}
-
-    def remarks(self, m: View) -> list[str]:
-        """Sentences on what the user should know of a state, such as that it is full."""
-        return []
-
     def verdict(self, label: str) -> tuple[str, int]:
         """The class that a label in the data names, and the flag of its verdict or 0."""
         word, _, name = label.partition(":")
         flag = self.verdicts.get(word.strip().lower(), 0) if name.strip() else 0
         return name.strip() if flag else label, flag
 
-    def choose(self, given: Mapping[str, object]) -> dict[str, Any]:
-        """Check the user's options and fill in the rest."""
-        chosen = {name: option.default for name, option in self.options.items()}
-        for name, value in given.items():
-            key = name.replace("-", "_")
-            if key not in self.options:
-                raise EvomatrixError(
-                    f"The kind {self.name} has no option {name!r}; "
-                    f"it has {', '.join(self.options) or 'none'}."
-                )
-            chosen[key] = self.options[key].parse(key, value)
-        return chosen
+    def learned(self, m: View) -> Array | None:
+        """The labels that lessons or vectors stand behind, or None if the state cannot tell."""
+        return None
+
+    def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:
+        """Figures for `eval` besides accuracy, from scaled vectors and what each gave."""
+        return {}
+
+    def remarks(self, m: View, labels: Labels, frozen: bool) -> list[str]:
+        """Sentences on what the user should know of a state, such as that it is full."""
+        return []
 
 
 class FittedKind(Kind):

@@ -38,7 +38,7 @@ def counted(model: "Model") -> str:
 
 def save(model: "Model", path: str) -> None:
     evomatrix.save(model, path)
-    free = model.kind.free_units(model.view)
+    free = len(model.labels) - len(model.learned) if model.noun == "units" and model.learned else 0
     holds = counted(model) + (f" ({free:,} free)" if free else "")
     note(f"Wrote {path}: {model.kind.name}, {holds}, {len(model.state):,} B of state.")
 

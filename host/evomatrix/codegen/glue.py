@@ -15,7 +15,7 @@ def linked_bytes(model: Model) -> slice:
 
 def memory_crc(model: Model) -> int:
     """Tells apart the models of one fingerprint that a board could have been flashed with."""
-    return zlib.crc32(model.buffer[: model.layout.memory.size].tobytes())
+    return zlib.crc32(model.memory)
 
 
 def firmware_files(source: Source) -> dict[str, str]:

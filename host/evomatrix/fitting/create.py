@@ -22,7 +22,8 @@ from evomatrix.fitting import scales
 from evomatrix.fitting.budget import Budget, plan
 from evomatrix.fitting.scales import Range
 from evomatrix.fitting.target import target_for
-from evomatrix.model.model import Model, check_name
+from evomatrix.model.model import Model
+from evomatrix.model.names import check_name
 from evomatrix.model.steps import Steps
 from evomatrix.signals.columns import FrontEnd
 

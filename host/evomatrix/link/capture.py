@@ -18,7 +18,7 @@ from evomatrix.files import StrPath, cannot_write
 from evomatrix.link.errors import LinkLost
 from evomatrix.link.line import Line, open_line
 from evomatrix.link.ports import BAUD
-from evomatrix.model.model import check_name
+from evomatrix.model.names import check_name
 
 WAIT = 8.0  #: seconds for the first row; a board may have to boot, and a hand to start moving
 _TICK = 0.05

@@ -171,7 +171,7 @@ def _lessons(device: Device, models: dict[str, Model]) -> dict[str, Model]:
 
 
 def _memory(model: Model) -> bytes:
-    return model.buffer[: model.layout.memory.size].tobytes()
+    return model.memory
 
 
 @contextmanager

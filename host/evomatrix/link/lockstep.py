@@ -177,7 +177,7 @@ class Lockstep:
 
 
 def _outputs(model: Model) -> tuple[np.dtype, tuple[int, ...]]:
-    outputs = getattr(model.view, "outputs", np.zeros(0, np.int16))
+    outputs = model.outputs
     return outputs.dtype, outputs.shape
 
 

@@ -69,7 +69,7 @@ class Monitor:
 
     def _read(self, data: bytes) -> Sighting:
         front = self._model.front
-        like = getattr(self._model.view, "outputs", np.zeros(0, np.int16))
+        like = self._model.outputs
         if len(data) != _SIGHTING.size + like.nbytes + len(front.columns) * front.input_bits // 8:
             raise Nonsense
         verb, identity, distance, label, status = _SIGHTING.unpack_from(data)

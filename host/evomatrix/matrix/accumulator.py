@@ -9,18 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from evomatrix.arithmetic.identity import UNTAUGHT, mint
-from evomatrix.arithmetic.kind import (
-    MAX_CLASSES,
-    Cost,
-    Kind,
-    Option,
-    Param,
-    Rule,
-    Scaling,
-    Sizes,
-    Task,
-)
+from evomatrix.arithmetic.kind import MAX_CLASSES, Cost, Param, Rule, Scaling, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import (
     BAD_LABEL,
     FAR,
@@ -152,7 +143,7 @@ def observe(m: View, x: Array) -> Result:
     return result
 
 
-class Accumulator(Kind):
+class Accumulator(classes.ClassKind):
     name = "accumulator"
     summary = "the original rule: one row of exact sums for each class"
     source = "matrix/accumulator.c"
@@ -167,7 +158,7 @@ class Accumulator(Kind):
     }
     options: ClassVar = {
         "score": Option("mean", "the nearest mean, or row.x - h", choices=("mean", "original")),
-        "classes": Option(None, "the most classes it can ever hold", between=(1, MAX_CLASSES)),
+        **classes.OPTIONS,
         **regions.OPTIONS,
     }
 
@@ -183,7 +174,7 @@ class Accumulator(Kind):
 
     def sizes(self, task: Task) -> Sizes:
         if wanted := task.options["classes"]:
-            return Sizes(wanted, wanted, wanted)
+            return Sizes.only(wanted)
         needed = max(task.classes, 2)
         return Sizes(needed, *[min(needed + spare, MAX_CLASSES) for spare in (2, 16)])
 

@@ -8,8 +8,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import MAX_INPUTS, Cost, Option, Param, Rule, Scaling, Task
+from evomatrix.arithmetic.kind import MAX_INPUTS, Cost, Param, Rule, Scaling, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import (
     FAR,
     KNOWN,

@@ -9,8 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from evomatrix.arithmetic.fixed import first_random
-from evomatrix.arithmetic.kind import Cost, Option, Param, Rule, Scaling, Sizes, Task
+from evomatrix.arithmetic.kind import Cost, Param, Rule, Scaling, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.roots import square_root
 from evomatrix.arithmetic.twin import (
     KNOWN,

@@ -9,8 +9,9 @@ from evomatrix.arithmetic.identity import (
     identities_are_sound,
     mint,
 )
-from evomatrix.arithmetic.kind import MAX_CLASSES, Option, Param, Task
+from evomatrix.arithmetic.kind import MAX_CLASSES, Kind, Param, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import BAD_LABEL, NONE, OK, Array, View, twin, wide
 from evomatrix.matrix.rows import counts_are_sound
 
@@ -101,3 +102,13 @@ def rows_are_classes(m: View) -> bool:
     """For the kinds with one row a class: whether each row in use has its own number as label."""
     used = np.flatnonzero(m.count)
     return np.array_equal(m.label[used], used) and classes_are_sound(m)
+
+
+class ClassKind(Kind):
+    """A kind that has the `fields` above, and a `count` for each row."""
+
+    def accepts(self, params: Params) -> bool:
+        return params["classes"] <= params["rows"]
+
+    def learned(self, m: View) -> Array:
+        return np.unique(m.label[m.count > 0])

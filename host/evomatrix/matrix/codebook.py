@@ -5,8 +5,9 @@ from typing import ClassVar
 import numpy as np
 
 from evomatrix.arithmetic.fixed import fraction
-from evomatrix.arithmetic.kind import MAX_ROWS, Cost, Kind, Option, Sizes, Task
+from evomatrix.arithmetic.kind import MAX_ROWS, Cost, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import FAR, NONE, Array, Result, View, lean_twin, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import classes, loop, regions
@@ -52,7 +53,7 @@ def take_row(m: View, label: int, times: int, plus: int) -> int:
     return NONE
 
 
-class Codebook(Kind):
+class Codebook(classes.ClassKind):
     """A kind that answers with the class of the nearest of as many rows as the budgets allow."""
 
     params: ClassVar = {**loop.PARAMS, **classes.PARAMS, **regions.PARAMS}
@@ -73,7 +74,7 @@ class Codebook(Kind):
                 f"With {task.classes} classes named, set classes to at least that many, "
                 "and rows to at least the classes."
             )
-        return Sizes(rows, rows, rows) if rows else Sizes(needed, max(2 * needed, 8), MAX_ROWS)
+        return Sizes.only(rows) if rows else Sizes(needed, max(2 * needed, 8), MAX_ROWS)
 
     def plan(self, task: Task, size: int) -> dict[str, int]:
         return {
@@ -85,9 +86,6 @@ class Codebook(Kind):
 
     def start(self, m: View, task: Task) -> None:
         regions.start(m, task)
-
-    def accepts(self, params: Params) -> bool:
-        return params["classes"] <= params["rows"]
 
     def is_sound(self, m: View) -> bool:
         return classes.classes_are_sound(m) and regions.regions_are_sound(m)

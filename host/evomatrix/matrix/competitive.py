@@ -7,8 +7,9 @@ on a sensor are all alike, so one that only doubles another is moved to a vector
 from typing import ClassVar
 
 from evomatrix.arithmetic.fixed import fraction
-from evomatrix.arithmetic.kind import MAX_ROWS, Cost, Option, Rule, Sizes, Task
+from evomatrix.arithmetic.kind import MAX_ROWS, Cost, Rule, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import KNOWN, NONE, Array, Result, View, lean_twin, twin, wide
 from evomatrix.matrix import loop, units
 from evomatrix.matrix.fine import FineKind, move_unit
@@ -73,7 +74,7 @@ class Competitive(FineKind):
 
     def rows(self, task: Task) -> Sizes:
         rows = task.options["rows"]
-        return Sizes(rows, rows, rows) if rows else Sizes(2, 8, max(units.most_for(task) // 5, 8))
+        return Sizes.only(rows) if rows else Sizes(2, 8, max(units.most_for(task) // 5, 8))
 
     def accepts(self, params: Params) -> bool:
         return params["rows"] >= 2

@@ -9,13 +9,9 @@ from typing import ClassVar
 
 from evomatrix.arithmetic.fixed import fraction, random_byte
 from evomatrix.arithmetic.identity import UNTAUGHT
-from evomatrix.arithmetic.kind import (
-    Option,
-    Param,
-    Rule,
-    Task,
-)
+from evomatrix.arithmetic.kind import Param, Rule, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import (
     BAD_LABEL,
     FAR,

@@ -15,7 +15,6 @@ from evomatrix.arithmetic.kind import (
     MAX_ROWS,
     Cost,
     Names,
-    Option,
     Param,
     Rule,
     Scaling,
@@ -24,6 +23,7 @@ from evomatrix.arithmetic.kind import (
     WrittenKind,
 )
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import (
     BAD_LABEL,
     FAR,
@@ -180,7 +180,7 @@ def observe(m: View, x: Array) -> Result:
     return result
 
 
-class Expert(WrittenKind):
+class Expert(classes.ClassKind, WrittenKind):
     name = "expert"
     summary = "rules over weighted symptoms, each with a diagnosis and a treatment; see `ask`"
     source = "matrix/expert.c"
@@ -225,7 +225,7 @@ class Expert(WrittenKind):
                 f"An expert takes at most {MAX_SYMPTOMS} symptoms, not {task.inputs}; drop some."
             )
         if wanted := task.options["classes"]:
-            return Sizes(wanted, wanted, wanted)
+            return Sizes.only(wanted)
         needed = max(task.classes, 2)
         return Sizes(needed, *[min(needed + spare, MAX_CLASSES) for spare in (16, 64)])
 
@@ -248,9 +248,6 @@ class Expert(WrittenKind):
             sums, written = task.examples.astype(np.int64), len(task.examples)
             m.sums[:written], m.count[:written], m.label[:written] = sums, 1, rules.labels
             m.length[:written] = _lengths(sums)
-
-    def accepts(self, params: Params) -> bool:
-        return params["classes"] <= params["rows"]
 
     def is_sound(self, m: View) -> bool:
         used = m.count > 0

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import Cost, Rule, Sizes, Task
+from evomatrix.arithmetic.kind import Cost, Labels, Rule, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import (
     BAD_LABEL,
@@ -71,7 +71,7 @@ def observe(m: View, x: Array) -> Result:
     return result
 
 
-class FeatureMap(Som):
+class FeatureMap(classes.ClassKind, Som):
     name = "feature-map"
     summary = "a map that unfolds untaught, and a layer that learns its classes from a few labels"
     paper = "Kohonen, 1990"
@@ -103,9 +103,6 @@ class FeatureMap(Som):
         params = super().plan(task, size)
         return {**params, "classes": classes.capacity(task, params["rows"])}
 
-    def accepts(self, params: Params) -> bool:
-        return params["classes"] <= params["rows"]
-
     def is_sound(self, m: View) -> bool:
         return super().is_sound(m) and classes.classes_are_sound(m)
 
@@ -116,9 +113,9 @@ class FeatureMap(Som):
     def unit_names(self, params: Params) -> list[str]:
         return []
 
-    def remarks(self, m: View) -> list[str]:
-        linked, named = len(np.unique(m.label[m.count > 0])), np.count_nonzero(m.identity)
-        remarks = super().remarks(m)
+    def remarks(self, m: View, labels: Labels, frozen: bool) -> list[str]:
+        linked, named = len(self.learned(m)), np.count_nonzero(m.identity)
+        remarks = super().remarks(m, labels, frozen)
         if not linked and m.hits.any():
             remarks.append("No unit has a class yet; `learn` a few rows that have labels.")
         elif 0 < linked < named:

@@ -7,8 +7,9 @@ much where rows lie close. A remainder for each cell ends that, and the search n
 from abc import abstractmethod
 from typing import ClassVar
 
-from evomatrix.arithmetic.kind import Option, Param, Sizes, Task
+from evomatrix.arithmetic.kind import Param, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import Array, View, twin, wide
 from evomatrix.matrix import units
 from evomatrix.matrix.loop import move

@@ -7,8 +7,9 @@ which spreads the cost of pruning over the steps.
 from typing import ClassVar
 
 from evomatrix.arithmetic.fixed import fraction
-from evomatrix.arithmetic.kind import Cost, Option, Param, Rule, Task
+from evomatrix.arithmetic.kind import Cost, Param, Rule, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import NONE, Array, Result, View, lean_twin, twin, wide
 from evomatrix.matrix import growing, loop, units
 from evomatrix.matrix.growing import Growing, forget

@@ -7,8 +7,9 @@ Now and then a unit that hardly wins is cut out, and the busiest unit's longest 
 from typing import ClassVar
 
 from evomatrix.arithmetic.fixed import random_byte
-from evomatrix.arithmetic.kind import Cost, Option, Param, Rule, Sizes, Task
+from evomatrix.arithmetic.kind import Cost, Param, Rule, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import NONE, Array, Result, View, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import growing, loop, mesh, units

@@ -12,8 +12,9 @@ from math import isqrt, prod
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import MAX_ROWS, Option, Param, Sizes, Task
+from evomatrix.arithmetic.kind import MAX_ROWS, Param, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import NONE, Array, View, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix.units import most_for
@@ -79,7 +80,7 @@ def grid_is_sound(m: View) -> bool:
 
 def sizes(task: Task) -> Sizes:
     if stated := task.options["grid"]:
-        return Sizes(*[prod(stated)] * 3)
+        return Sizes.only(prod(stated))
     return Sizes(4, 9, min(most_for(task), MAX_SIDE if task.inputs == 1 else MAX_ROWS))
 
 

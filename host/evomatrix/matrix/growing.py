@@ -7,8 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import MAX_CLASSES, Option, Sizes, Task
+from evomatrix.arithmetic.kind import MAX_CLASSES, Labels, Sizes, Task
 from evomatrix.arithmetic.layout import Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import BAD_LABEL, OK, Array, View, twin
 from evomatrix.matrix.rows import counts_are_sound
 from evomatrix.matrix.units import UnitKind, most_for, quantisation
@@ -32,16 +33,13 @@ class Growing(UnitKind):
 
     def sizes(self, task: Task) -> Sizes:
         rows = task.options["rows"]
-        return Sizes(rows, rows, rows) if rows else Sizes(4, 12, most_for(task))
+        return Sizes.only(rows) if rows else Sizes(4, 12, most_for(task))
 
     def is_sound(self, m: View) -> bool:
         return counts_are_sound(m)
 
     def rows_a_step(self, params: Params) -> int:
         return 1
-
-    def free_units(self, m: View) -> int:
-        return int(np.count_nonzero(m.count == 0))
 
     def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:
         used, figures = int(np.count_nonzero(m.count)), quantisation(m, results)
@@ -52,6 +50,7 @@ class Growing(UnitKind):
     def is_full(self, m: View) -> bool:
         return bool(m.count.all())
 
-    def remarks(self, m: View) -> list[str]:
-        used = np.count_nonzero(m.count)
-        return [f"The model is full at {used:,} units, so {self.when_full}."] * self.is_full(m)
+    def remarks(self, m: View, labels: Labels, frozen: bool) -> list[str]:
+        if frozen or not self.is_full(m):
+            return []
+        return [f"The model is full at {len(self.learned(m)):,} units, so {self.when_full}."]

@@ -7,7 +7,8 @@ pushing rows that are mostly wrong drives them out of the data. Its rate then fa
 from typing import ClassVar
 
 from evomatrix.arithmetic.fixed import fraction, random_byte
-from evomatrix.arithmetic.kind import Option, Param, Rule, Task
+from evomatrix.arithmetic.kind import Param, Rule, Task
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import BAD_LABEL, NONE, OK, Array, View, twin, wide
 from evomatrix.matrix.classes import add_class, adopt, forget
 from evomatrix.matrix.codebook import Codebook, predict, take_row

@@ -1,7 +1,8 @@
 """Move a map's winner and the units around it. The twin of `matrix/neighbourhood.c`."""
 
 from evomatrix.arithmetic.fixed import DITHER_STEP, from_level, random_byte
-from evomatrix.arithmetic.kind import Option, Param
+from evomatrix.arithmetic.kind import Param
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import Array, View, twin
 from evomatrix.matrix.fine import move_unit
 from evomatrix.matrix.grid import apart

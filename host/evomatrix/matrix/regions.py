@@ -17,8 +17,9 @@ from evomatrix.arithmetic.fixed import (
     to_level,
     toward,
 )
-from evomatrix.arithmetic.kind import Option, Param, Task
+from evomatrix.arithmetic.kind import Param, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import (
     FAR,
     KNOWN,

@@ -7,8 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import Option, Sizes, Task
+from evomatrix.arithmetic.kind import Sizes, Task
 from evomatrix.arithmetic.layout import Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import Array, View
 from evomatrix.matrix.growing import MAX_UNITS, Growing
 

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from math import prod
 
 from evomatrix.arithmetic.fixed import from_level, to_level
-from evomatrix.arithmetic.kind import Option, Param, Task
+from evomatrix.arithmetic.kind import Param, Task
 from evomatrix.arithmetic.layout import Field
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import View, twin, wide
 
 STAGES = 64

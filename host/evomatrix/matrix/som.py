@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import Cost, Rule, Sizes, Task
+from evomatrix.arithmetic.kind import Cost, Labels, Rule, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import Array, View
 from evomatrix.matrix import grid, loop, neighbourhood, schedule, units
@@ -66,10 +66,14 @@ class GridKind(FineKind):
     def unit_names(self, params: Params) -> list[str]:
         return grid.unit_names(params)
 
+    def learned(self, m: View) -> Array:
+        """A unit that is switched off keeps its place on the grid."""
+        return np.arange(m.rows if m.hits.any() else 0)
+
     def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:
         return errors(m, cells) if m.hits.any() else {}
 
-    def remarks(self, m: View) -> list[str]:
+    def remarks(self, m: View, labels: Labels, frozen: bool) -> list[str]:
         left = schedule.steps_left(m)
         if not m.hits.any() or 4 * left < schedule.STAGES * m.pace:
             return []

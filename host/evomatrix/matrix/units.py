@@ -87,5 +87,8 @@ class UnitKind(Kind):
     def unit_names(self, params: Params) -> list[str]:
         return [f"unit-{row}" for row in range(params["rows"])]
 
+    def learned(self, m: View) -> Array:
+        return np.flatnonzero(m.count)
+
     def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:
         return quantisation(m, results)

@@ -1,29 +1,26 @@
-"""A model as the PC holds it: the exact twin of what runs on the chip."""
+"""A model as the user sees it: an emulator that takes their units, and has names for classes."""
 
-import json
-import re
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evomatrix.arithmetic.identity import FIRST_MINTED, UNTAUGHT, identity_for
 from evomatrix.arithmetic.kind import FittedKind, Kind
-from evomatrix.arithmetic.layout import Layout, Params
+from evomatrix.arithmetic.layout import Params
 from evomatrix.arithmetic.twin import CLAMPED, NONE, Array, Status, Verb
 from evomatrix.errors import EvomatrixError
+from evomatrix.model.emulator import Emulator
 from evomatrix.model.lineage import Lineage
-from evomatrix.model.steps import Steps, Trace, runner
+from evomatrix.model.names import check_name, check_treatment
+from evomatrix.model.steps import Steps, Trace
 from evomatrix.model.trials import Trial
 from evomatrix.signals.columns import FrontEnd
 from evomatrix.symbols.coding import as_strings
+from evomatrix.symbols.kind import StringKind
 
-MAX_NAME_BYTES = 200
-MAX_TREATMENT_BYTES = 1000
 _STATUS_NAMES = np.array([status.name.lower() for status in Status], object)
 
 
@@ -38,7 +35,7 @@ class Predictions:
     outputs: dict[str, Array]  #: further values by name, for the kinds that have them
 
 
-class Model:
+class Model(Emulator):
     """Make one with `evomatrix.new`, `evomatrix.fit` or `evomatrix.load`.
 
     Vectors are given in the user's own units, or as strings, one or many. A model with a window
@@ -60,10 +57,7 @@ class Model:
         lineage: Lineage | None = None,
         label_column: str | None = None,
     ) -> None:
-        self.kind = kind
-        self.params = {name: int(params[name]) for name in kind.params}
-        self.front = front
-        self.frozen = frozen or not kind.rule.learns
+        super().__init__(kind, params, front, frozen, content)
         #: Class names by identity.
         self.names = dict(names or {})
         #: What to do about a class, by identity.
@@ -75,13 +69,6 @@ class Model:
         self.lineage = lineage
         #: The column of the user's files that its labels came from, if one did.
         self.label_column = label_column
-        self.layout = Layout(kind.fields(self.params), self.params, self.frozen, front.storage)
-        #: The memory followed by the live storage and the window's.
-        self.buffer = np.zeros(self.layout.size, np.uint8)
-        if content is not None:
-            self.buffer[:] = np.frombuffer(content, np.uint8)
-        #: The buffer's fields and the parameters, by name.
-        self.view = self.layout.view(self.buffer)
 
     def copy(self, *, frozen: bool | None = None) -> "Model":
         return Model(
@@ -98,45 +85,12 @@ class Model:
             label_column=self.label_column,
         )
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "view"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.buffer = self.buffer.copy()
-        self.view = self.layout.view(self.buffer)
-
     def __repr__(self) -> str:
         return f"<{self.kind.name} model: {len(self.labels)} classes, {len(self.state)} bytes>"
 
     @property
-    def verbs(self) -> tuple[Verb, ...]:
-        if self.frozen:
-            return (Verb.PREDICT,)
-        return (Verb.PREDICT, Verb.LEARN) if self.front.target else self.kind.rule.verbs
-
-    @property
-    def state(self) -> bytes:
-        """The bytes of the C state struct."""
-        return self.buffer[self.layout.state_start :].tobytes() or b"\0"
-
-    @property
-    def fingerprint(self) -> int:
-        """Equal for models whose states are interchangeable. Names and lessons do not count."""
-        scales = [(*astuple(c.scale), c.centre, c.exponent) for c in self.front.columns]
-        shape = [self.kind.name, self.params, self.frozen, scales]
-        shape += self.front.window.settings if self.front.window else []
-        shape += astuple(self.front.coding) if self.front.coding else []
-        shape += astuple(self.front.target)[1:] if self.front.target else []
-        shape += map(astuple, self.front.projection)
-        return zlib.crc32(json.dumps(shape, sort_keys=True).encode())
-
-    @property
     def identities(self) -> list[int]:
-        """Each label's identity, or 0 for a free label."""
-        if hasattr(self.view, "identity"):
-            return [identity % UNTAUGHT for identity in self.view.identity.tolist()]
-        return sorted(self.names)
+        return super().identities or sorted(self.names)
 
     @property
     def labels(self) -> list[str | None]:
@@ -146,43 +100,25 @@ class Model:
             labels.pop()
         return labels
 
+    @property
+    def learned(self) -> set[int] | None:
+        """The identities that lessons or vectors stand behind, or None if the state cannot tell."""
+        labels, identities = self.kind.learned(self.view), self.identities
+        return None if labels is None else {identities[label] for label in labels.tolist()}
+
+    @property
+    def meanings(self) -> list[str]:
+        """What each label stands for, in a kind that compares strings."""
+        kind, coding = self.kind, self.front.coding
+        return kind.holds(self.view, coding) if isinstance(kind, StringKind) and coding else []
+
+    @property
+    def remarks(self) -> list[str]:
+        """Sentences on what the user should know of it, such as that it is full."""
+        return self.kind.remarks(self.view, self.labels, self.frozen)
+
     def name_of(self, identity: int) -> str:
         return self.names.get(identity, f"unnamed-{identity:04x}")
-
-    def is_sound(self) -> bool:
-        """Whether the state is one that the emulator and the C can safely run on."""
-        return (
-            bool(self.front.target) == bool(self.params.get("numeric"))
-            and self.kind.accepts(self.params)
-            and self.kind.is_sound(self.view)
-            and self.kind.agrees_with(self.view, self.front.scales)
-        )
-
-    def run(self, steps: Steps, *, keep_states: bool = False) -> Trace:
-        """Do what the chip would do, step by step."""
-        state = self.buffer[self.layout.state_start :]
-        outputs = getattr(self.view, "outputs", np.zeros(0, np.int16))
-        classes = getattr(self.view, "identity", None)
-        if classes is None:
-            classes = np.array(self.identities, np.uint16)
-        trace = Trace(
-            np.empty((len(steps), 3), np.int32),
-            np.zeros(len(steps), np.uint16),
-            np.empty((len(steps), len(outputs)), np.int32),
-            np.zeros((len(steps), self.layout.state_size if keep_states else 0), np.uint8),
-        )
-        front, inputs, strays = self.front, steps.inputs, np.zeros(len(steps), bool)
-        if front.projection:  # it has no state, so all steps pass through it at once
-            cells, strays = front.convert(inputs)
-            front, inputs = front.behind, cells.astype(np.int32)
-        runner(self.kind.rule)(
-            self.view,
-            (front.scales, front.raw, np.empty(len(front.columns), front.cell_type)),
-            (steps.verbs, inputs, steps.arguments, strays),
-            (classes, outputs, state if len(state) else np.zeros(1, np.uint8)),
-            (trace.results, trace.identities, trace.outputs, trace.states),
-        )
-        return trace
 
     def steps(self, verb: Verb, values: ArrayLike, arguments: Array | int = 0) -> Steps:
         """One step for each vector."""
@@ -345,23 +281,4 @@ class Model:
         return EvomatrixError(
             f"The model holds at most {len(self.identities)} classes, so {name!r} does not fit; "
             "forget one, or make a model with a larger --ram or --set classes=N."
-        )
-
-
-def _is_text(text: str, most_bytes: int) -> bool:
-    """Bytes of a file's name or an argument that are not UTF-8 arrive as lone surrogates."""
-    return not re.search("[\0\ud800-\udfff]", text) and 0 < len(text.encode()) <= most_bytes
-
-
-def check_treatment(text: str) -> None:
-    if not _is_text(text, MAX_TREATMENT_BYTES):
-        raise EvomatrixError(
-            f"{text[:40]!r} cannot be a treatment; use 1 to {MAX_TREATMENT_BYTES} bytes of text."
-        )
-
-
-def check_name(name: str) -> None:
-    if not _is_text(name, MAX_NAME_BYTES):
-        raise EvomatrixError(
-            f"{name[:40]!r} cannot name a class; use 1 to {MAX_NAME_BYTES} bytes of text."
         )

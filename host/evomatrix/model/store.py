@@ -121,7 +121,7 @@ class Geometry:
     @staticmethod
     def stamp(model: "Model") -> int:
         """Ties a saved state to the exported one that it grew from, so a refit starts afresh."""
-        exported = model.buffer[: model.layout.memory.size].tobytes()
+        exported = model.memory
         return zlib.crc32(struct.pack("<HI", VERSION, model.fingerprint) + exported)
 
 

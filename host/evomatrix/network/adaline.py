@@ -7,7 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import TARGET, Rule
+from evomatrix.arithmetic.kind import Rule
+from evomatrix.arithmetic.options import TARGET
 from evomatrix.arithmetic.twin import BAD_LABEL, OK, Array, View, twin
 from evomatrix.network.dense import within
 from evomatrix.network.layered import OPTIONS, Layered

@@ -1,7 +1,7 @@
 """What the memories that store one pattern for each class have in common."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -11,14 +11,14 @@ from evomatrix.arithmetic.kind import (
     MAX_CLASSES,
     MAX_INPUTS,
     Cost,
-    Kind,
-    Option,
+    Labels,
     Param,
     Scaling,
     Sizes,
     Task,
 )
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import Array, View
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import classes
@@ -51,7 +51,7 @@ def options(sweeps: int) -> dict[str, Option]:
     }
 
 
-class AssociativeMemory(Kind):
+class AssociativeMemory(classes.ClassKind):
     scaling = Scaling.LEVELS
     recalls = True
     params: ClassVar[Mapping[str, Param]] = PARAMS
@@ -73,9 +73,6 @@ class AssociativeMemory(Kind):
             Field("outputs", "i1", ("inputs",), "the pattern that was recalled", live=True),
         ]
 
-    def choose(self, given: Mapping[str, object]) -> dict[str, object]:
-        return super().choose({name: str(value) for name, value in given.items()})
-
     def output_names(self, inputs: list[str]) -> list[str]:
         return inputs
 
@@ -83,7 +80,7 @@ class AssociativeMemory(Kind):
         if task.inputs < 2:
             raise EvomatrixError(f"A {self.name} memory needs at least 2 inputs; give it more.")
         if wanted := task.options["classes"]:
-            return Sizes(wanted, wanted, wanted)
+            return Sizes.only(wanted)
         needed = max(task.classes, 2)
         capacity = round(HEBB_LOAD * task.inputs * int(task.options["order"]))
         most = min(max(needed, capacity), MAX_CLASSES)
@@ -138,11 +135,10 @@ class AssociativeMemory(Kind):
         repeats[np.unique(stored, axis=0, return_index=True)[1]] = False
         return used[repeats | ~self.holds(m, stored)]
 
-    def remarks(self, m: View, names: Sequence[str | None] = ()) -> list[str]:
-        """Without the classes' names, it gives the numbers that `evomatrix classes` lists."""
+    def remarks(self, m: View, labels: Labels, frozen: bool) -> list[str]:
         if not (lost := self.lost(m).tolist()):
             return []
-        which = ", ".join(repr(names[n]) if names else f"label {n}" for n in lost[:NAMED])
+        which = ", ".join(repr(labels[label]) for label in lost[:NAMED])
         which += ", ..." if lost[NAMED:] else ""
         fix = "make them differ more" if m.order == ORDERS[-1] else "raise --set order (up to 16)"
         return [

@@ -7,8 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import MAX_INPUTS, Option, Param, Rule, Task
+from evomatrix.arithmetic.kind import MAX_INPUTS, Param, Rule, Task
 from evomatrix.arithmetic.layout import Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import Array, Result, View, twin
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix.classes import add_class, forget

@@ -10,8 +10,9 @@ from typing import ClassVar
 import numpy as np
 
 from evomatrix.arithmetic.fixed import RANDOM, first_random, random_byte
-from evomatrix.arithmetic.kind import INPUTS, Cost, Kind, Option, Param, Rule, Scaling, Sizes, Task
+from evomatrix.arithmetic.kind import INPUTS, Cost, Kind, Param, Rule, Scaling, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import FAR, KNOWN, NONE, UNKNOWN, Array, Result, View, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.network.dense import dot, nudge
@@ -147,7 +148,7 @@ class Cognitron(Kind):
             raise EvomatrixError(
                 f"{wanted} cells cannot see all {task.inputs} inputs; set cells to {least} or more."
             )
-        return Sizes(wanted, wanted, wanted)
+        return Sizes.only(wanted)
 
     def plan(self, task: Task, size: int) -> dict[str, int]:
         return {

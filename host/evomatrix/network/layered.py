@@ -13,13 +13,14 @@ from evomatrix.arithmetic.kind import (
     MAX_CLASSES,
     Cost,
     Kind,
-    Option,
+    Labels,
     Param,
     Scaling,
     Sizes,
     Task,
 )
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import Array, View
 from evomatrix.errors import EvomatrixError
 from evomatrix.network.layers import CLOSED, layer
@@ -140,7 +141,7 @@ class Layered(Kind):
         ]
 
     def sizes(self, task: Task) -> Sizes:
-        return Sizes(1, 2, 2) if task.options["bits"] == "auto" else Sizes(1, 1, 1)
+        return Sizes(1, 2, 2) if task.options["bits"] == "auto" else Sizes.only(1)
 
     def plan(self, task: Task, size: int) -> dict[str, int]:
         return self.planned(task, fine=size == 2)
@@ -212,7 +213,10 @@ class Layered(Kind):
     def steps_to_settle(self, m: View) -> int:
         return MAX_LESSONS - int(m.lessons[0])
 
-    def remarks(self, m: View) -> list[str]:
+    def learned(self, m: View) -> Array | None:
+        return None if m.numeric else np.flatnonzero(parts(m, m.depth)[1][:: m.group] != CLOSED)
+
+    def remarks(self, m: View, labels: Labels, frozen: bool) -> list[str]:
         said = []
         limited = np.isin(m.weights[0], (-128, -127, 126, 127)).mean()
         missed, taught = _missed(m), int(np.count_nonzero(m.identity))

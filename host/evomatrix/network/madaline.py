@@ -8,7 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import Option, Rule, Sizes, Task
+from evomatrix.arithmetic.kind import Rule, Sizes, Task
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import BAD_LABEL, OK, Array, View, twin
 from evomatrix.network.dense import within
 from evomatrix.network.layered import MAX_GROUP, OPTIONS, Layered
@@ -51,7 +52,7 @@ class Madaline(Layered):
     }
 
     def sizes(self, task: Task) -> Sizes:
-        return Sizes(1, 1, 1) if task.options["group"] else GROUP
+        return Sizes.only(1) if task.options["group"] else GROUP
 
     def plan(self, task: Task, size: int) -> dict[str, int]:
         return self.planned(task, fine=False, group=task.options["group"] or size)

@@ -4,7 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import TARGET, Option, Rule, Sizes, Task
+from evomatrix.arithmetic.kind import Rule, Sizes, Task
+from evomatrix.arithmetic.options import TARGET, Option
 from evomatrix.arithmetic.twin import BAD_LABEL, OK, Array, View, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.network.dense import times, within
@@ -71,7 +72,7 @@ class Mlp(Layered):
 
     def sizes(self, task: Task) -> Sizes:
         if task.options["hidden"]:
-            return Sizes(1, 1, 1)
+            return Sizes.only(1)
         return HIDDEN._replace(modest=min(max(HIDDEN.modest, task.classes), HIDDEN.most))
 
     def plan(self, task: Task, size: int) -> dict[str, int]:

@@ -8,8 +8,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import INPUTS, Cost, Kind, Option, Param, Rule, Scaling, Sizes, Task
+from evomatrix.arithmetic.kind import INPUTS, Cost, Kind, Labels, Param, Rule, Scaling, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import KNOWN, UNCERTAIN, UNKNOWN, Array, Result, View, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.network.dense import dot, nudge_finely, times, within
@@ -183,7 +184,7 @@ class Pca(Kind):
         spread = np.square(cells - 128.0 - m.mean).sum(axis=1).mean()
         return {"variance_explained": float(1 - results[:, 2].mean() / max(spread, 1))}
 
-    def remarks(self, m: View) -> list[str]:
+    def remarks(self, m: View, labels: Labels, frozen: bool) -> list[str]:
         directions = m.weights / UNIT
         if m.seen[0] == 0 or np.abs(directions @ directions.T - np.eye(m.components)).max() < 0.3:
             return []

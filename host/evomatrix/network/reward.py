@@ -8,7 +8,8 @@ from typing import ClassVar
 import numpy as np
 
 from evomatrix.arithmetic.fixed import random_byte
-from evomatrix.arithmetic.kind import Option, Param, Rule, Task
+from evomatrix.arithmetic.kind import Param, Rule, Task
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import BAD_LABEL, NONE, OK, UNCERTAIN, Array, Result, View, twin
 from evomatrix.network.layered import OPTIONS, Layered
 from evomatrix.network.layers import CLOSED, conclude, forward, predict

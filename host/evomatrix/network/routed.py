@@ -17,13 +17,15 @@ from evomatrix.arithmetic.kind import (
     MAX_ROWS,
     Cost,
     FittedKind,
-    Option,
+    Labels,
     Param,
     Rule,
     Scaling,
 )
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import KNOWN, UNCERTAIN, UNKNOWN, Array, Result, View, twin, wide
+from evomatrix.matrix import regions
 from evomatrix.network import forest
 from evomatrix.network.forest import vote
 
@@ -160,9 +162,7 @@ class Routed(FittedKind):
         "classes": Param(1, MAX_CLASSES, "classes"),
     }
     options: ClassVar = {
-        "false_alarms": Option(
-            0.02, "share of taught-like vectors to call unknown", between=(0.0001, 0.5)
-        ),
+        "false_alarms": regions.OPTIONS["false_alarms"],
         "design": Option(
             "any",
             "try only one family",
@@ -214,7 +214,7 @@ class Routed(FittedKind):
     def cost(self, params: Params, frozen: bool) -> Cost:
         return cost_of(params, params["rows"], min(params["nodes"], MAX_DEPTH), params["forks"])
 
-    def remarks(self, m: View) -> list[str]:
+    def remarks(self, m: View, labels: Labels, frozen: bool) -> list[str]:
         if not m.watched:
             return []
         inputs = "an input" if m.watched == m.inputs else f"one of {m.watched} chosen inputs"

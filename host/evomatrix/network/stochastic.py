@@ -9,8 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from evomatrix.arithmetic.fixed import RANDOM, draw, first_random, to_level
-from evomatrix.arithmetic.kind import Cost, Kind, Option, Param, Rule, Scaling, Sizes, Task
+from evomatrix.arithmetic.kind import Cost, Labels, Param, Rule, Scaling, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import (
     BAD_LABEL,
     FAR,
@@ -215,7 +216,7 @@ def _options(heat: int, hold: int, rate: int) -> dict[str, Option]:
     }
 
 
-class Boltzmann(Kind):
+class Boltzmann(classes.ClassKind):
     name = "boltzmann"
     summary = "noisy units that learn how bits go together, and recall by slow annealing"
     paper = "Ackley, Hinton and Sejnowski, 1985"
@@ -304,7 +305,7 @@ class Boltzmann(Kind):
     def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:
         return {"share_of_units_changed": float(np.mean((cells > MIDDLE) != outputs))}
 
-    def remarks(self, m: View) -> list[str]:
+    def remarks(self, m: View, labels: Labels, frozen: bool) -> list[str]:
         if young := np.count_nonzero((m.count > 0) & (m.count < ENOUGH)):
             return [
                 f"A {self.name} machine needs about {ENOUGH} lessons for each class, mixed with "

@@ -14,7 +14,6 @@ from evomatrix.arithmetic.kind import (
     MAX_INPUTS,
     Cost,
     Names,
-    Option,
     Param,
     Rule,
     Scaling,
@@ -23,6 +22,7 @@ from evomatrix.arithmetic.kind import (
     WrittenKind,
 )
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import (
     KNOWN,
     NONE,
@@ -99,7 +99,7 @@ class Threshold(WrittenKind):
         return -32767, 32767
 
     def sizes(self, task: Task) -> Sizes:
-        return Sizes(task.classes, task.classes, task.classes)
+        return Sizes.only(task.classes)
 
     def plan(self, task: Task, size: int) -> dict[str, int]:
         if task.top > self.params["top"].high:

@@ -17,7 +17,7 @@ def section(study: Study) -> Section | None:
     if not isinstance(kind, Growing):
         return None
     result = Section("Templates" if isinstance(kind, Resonance) else "Grown units")
-    result.findings += kind.remarks(m)
+    result.findings += study.model.remarks
     if not (used := np.flatnonzero(m.count)).size:
         result.blocks.append("There are no units yet.")
         result.findings.append(pictures.NOTHING_LEARNED)

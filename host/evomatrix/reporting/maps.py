@@ -33,7 +33,7 @@ def section(study: Study) -> Section | None:
         return None
     on_grid = isinstance(kind, GridKind)
     result, wins = Section("The grid" if on_grid else "Units"), m.hits if on_grid else m.count
-    result.findings += kind.remarks(m)
+    result.findings += study.model.remarks
     if not wins.any():
         result.blocks.append("There are no units yet.")
         result.findings.append(pictures.NOTHING_LEARNED)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+import evomatrix.signals
 from evomatrix.arithmetic.twin import Array
 from evomatrix.errors import EvomatrixError
 from evomatrix.signals import projection
@@ -15,8 +16,8 @@ from evomatrix.signals.target import Target
 from evomatrix.symbols.coding import Coding
 
 if TYPE_CHECKING:
+    import evomatrix.signals.window
     from evomatrix.arithmetic.layout import Struct
-    from evomatrix.signals.window import Window
 
 #: Inputs saturate here, by their width in bits. Twice the wide limit still fits 32 bits.
 INPUT_LIMITS = {16: (-32768, 32767), 32: (-(10**9), 10**9)}
@@ -56,7 +57,8 @@ class FrontEnd:
     binary: bool = False  #: take only 0 and 1
     named: bool = True  #: when false, the names were made up and data is matched by position
     rate: float | None = None  #: samples a second, where known
-    window: "Window | None" = None  #: if there is one, the columns are what it measures
+    #: If there is one, the columns are what it measures. Its channels are a front end in turn.
+    window: "evomatrix.signals.window.Window | None" = None
     coding: Coding | None = None  #: if there is one, the columns are what it makes of a string
     target: Target | None = None  #: if there is one, labels are numbers and so are the answers
     projection: tuple[Stage, ...] = ()  #: fixed layers that the scaled columns then pass through
@@ -137,7 +139,7 @@ class FrontEnd:
             return False
         if self.coding and (self.window or self.decimal or self.coding.inputs != len(self.columns)):
             return False
-        if self.target and not self.target.is_sound():
+        if (self.target and not self.target.is_sound()) or not (self.rate is None or self.rate > 0):
             return False
         stages = self.projection
         if stages and (self.raw or not projection.is_sound(stages, len(self.columns))):

@@ -55,7 +55,8 @@ class Target:
     def is_sound(self) -> bool:
         whole = self.centre == 0 and self.exponent == 0
         finite = abs(self.centre) < 1e31 and abs(self.exponent) <= MAX_EXPONENT
-        return finite and abs(self.middle) <= LIMIT and self.reach > 0 and (self.decimal or whole)
+        inside = abs(self.middle) <= LIMIT and 0 < self.reach < 2**31
+        return finite and inside and (self.decimal or whole)
 
     def arguments(self, labels: ArrayLike) -> Array:
         """Check the user's numbers, and convert them as `NAME_target` does."""

@@ -146,6 +146,7 @@ class Window:
         fixed = self.least == self.length and not self.hold
         return (
             1 <= channels <= MAX_CHANNELS
+            and self.channels.window is None
             and self.channels.is_sound()
             and all(
                 (c.scale.span >> c.scale.shift) * c.scale.gain <= TOP for c in self.channels.columns

@@ -2,8 +2,9 @@
 
 from typing import ClassVar
 
-from evomatrix.arithmetic.kind import Cost, Option, Param, Rule
+from evomatrix.arithmetic.kind import Cost, Param, Rule
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import FAR, KNOWN, NONE, UNKNOWN, Array, Result, View, twin, wide
 from evomatrix.symbols.coding import Coding
 from evomatrix.symbols.distances import hamming, length_of, levenshtein

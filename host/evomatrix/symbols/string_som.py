@@ -8,8 +8,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import MAX_ROWS, Cost, Option, Param, Rule
+from evomatrix.arithmetic.kind import MAX_ROWS, Cost, Param, Rule
 from evomatrix.arithmetic.layout import Field, Params
+from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import FAR, KNOWN, NONE, UNKNOWN, Array, Result, View, twin, wide
 from evomatrix.matrix import grid
 from evomatrix.symbols.coding import Coding

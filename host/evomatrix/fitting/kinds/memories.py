@@ -105,7 +105,7 @@ def _tried(recipe: Recipe, data: Dataset) -> Iterator[tuple[Model, float]]:
     for order in ORDERS:
         model = _stored(replace(recipe, options={**recipe.options, "order": order}), data)
         assert isinstance(model.kind, AssociativeMemory)
-        if remarks := model.kind.remarks(model.view, model.labels):
+        if remarks := model.remarks:
             continue
         wanted = np.resize(_majorities(model, data), (CUES, model.view.inputs))
         cues = wanted ^ (np.random.default_rng(0).random(wanted.shape) < NOISE)

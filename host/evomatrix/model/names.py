@@ -1,0 +1,27 @@
+"""The texts that a user gives a class: its name, and what to do about it."""
+
+import re
+
+from evomatrix.errors import EvomatrixError
+
+MAX_NAME_BYTES = 200
+MAX_TREATMENT_BYTES = 1000
+
+
+def check_name(name: str) -> None:
+    if not _is_text(name, MAX_NAME_BYTES):
+        raise EvomatrixError(
+            f"{name[:40]!r} cannot name a class; use 1 to {MAX_NAME_BYTES} bytes of text."
+        )
+
+
+def check_treatment(text: str) -> None:
+    if not _is_text(text, MAX_TREATMENT_BYTES):
+        raise EvomatrixError(
+            f"{text[:40]!r} cannot be a treatment; use 1 to {MAX_TREATMENT_BYTES} bytes of text."
+        )
+
+
+def _is_text(text: str, most_bytes: int) -> bool:
+    """Bytes of a file's name or an argument that are not UTF-8 arrive as lone surrogates."""
+    return not re.search("[\0\ud800-\udfff]", text) and 0 < len(text.encode()) <= most_bytes
