@@ -8,11 +8,13 @@ import pytest
 import evomatrix
 from evomatrix import EvomatrixError
 from evomatrix.arithmetic.twin import Verb
+from evomatrix.codegen.glue import firmware_files
 from evomatrix.codegen.source import RUNTIME, Source
 from evomatrix.codegen.text import label_constants
 from evomatrix.targets.compare import check
 from evomatrix.targets.tools import WARNINGS, run_compiler
 from specimens import SPECIMENS, specimen
+from store_bench import SCHEMES, small_store
 from support import blobs, need, run_c, target
 
 LABELS = ["door open", "door-open", "caído", 'a"b\\c', "*/", "??/", "=1+1", "<b>", "HIGH", "007"]
@@ -33,10 +35,26 @@ def test_free_of_warnings_as_c_and_as_cpp(name, tmp_path):
         run_compiler([*compiler, *WARNINGS, "-c", tmp_path / "model.c", "-o", tmp_path / "model.o"])
 
 
+def write_firmware(folder, name, c_name):
+    """A specimen's C with the link and, taking turns, each scheme of store."""
+    model, scheme = specimen(name), SCHEMES[SPECIMENS.index(name) % len(SCHEMES)]
+    store = None if model.frozen else small_store(model, scheme, "own", 256)
+    for path, text in firmware_files(Source(model, c_name, store)).items():
+        (folder / path).write_text(text, "utf-8")
+
+
+@pytest.mark.parametrize("name", SPECIMENS)
+def test_the_firmware_is_free_of_warnings_where_an_int_has_16_bits(name, tmp_path):
+    need("avr-g++")
+    write_firmware(tmp_path, name, "model")
+    compiler = ["avr-g++", "-x", "c++", "-mmcu=atmega328p", "-fsyntax-only"]
+    run_compiler([*compiler, *WARNINGS, tmp_path / "model.c"])
+
+
 def test_cppcheck_finds_nothing(tmp_path):
     need("cppcheck")
     for number, name in enumerate(SPECIMENS):
-        evomatrix.export(specimen(name), tmp_path, name=f"model{number}")
+        write_firmware(tmp_path, name, f"model{number}")
     checks = ["--enable=warning,performance,portability", "--error-exitcode=1", "--quiet"]
     for platform in (["-D__GNUC__"], ["--platform=avr8", "-D__AVR__", "-D__AVR_HAVE_MUL__"]):
         done = subprocess.run(["cppcheck", *checks, *platform, tmp_path], capture_output=True)

@@ -1,7 +1,7 @@
 /* Adaptive resonance over real values, in the form ART 2-A. Vectors and templates are brought to
  * one length. The nearest template is then the one with the largest cosine, so the matrix loop's
  * search serves, and the vigilance is a distance. */
-#include "../roots.c"
+#include "../arithmetic/roots.c"
 #include "growing.c"
 #include "winner.c"
 

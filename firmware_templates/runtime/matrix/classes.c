@@ -1,6 +1,6 @@
 /* Rows that belong to classes. */
-#include "../fixed.c"
-#include "../identity.c"
+#include "../arithmetic/fixed.c"
+#include "../arithmetic/identity.c"
 #include "rows.c"
 
 static EVM_SHARED bool evm_is_untaught(const evm_memory_t *m, evm_label_t label)

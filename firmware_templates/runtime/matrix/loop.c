@@ -1,5 +1,5 @@
-/* The matrix loop: rows of byte cells to measure against and to move. */
-#include "../fixed.c"
+/* The matrix loop: rows of byte cells to make and to move. */
+#include "../arithmetic/fixed.c"
 #include "scan.c"
 #include "scan_avr.c"
 

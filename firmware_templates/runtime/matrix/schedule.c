@@ -1,5 +1,5 @@
 /* A map's rate and radius are levels that fall in equal stages, so their decay is exponential. */
-#include "../fixed.c"
+#include "../arithmetic/fixed.c"
 
 #define EVM_STAGES 64u
 #define EVM_ORDERING 48u /* the stages in which the radius shrinks */

@@ -2,8 +2,8 @@
  * rest. Each side drives only the other. */
 #include "feedback.c"
 
-#define EVM_FIRST(left) ((left) ? 0u : EVM_LEFT)
-#define EVM_END(left) ((left) ? EVM_LEFT + 0u : EVM_INPUTS)
+#define EVM_FIRST_OF(left) ((left) ? 0u : EVM_LEFT)
+#define EVM_END_OF(left) ((left) ? EVM_LEFT + 0u : EVM_INPUTS)
 
 static bool evm_is_blank(const int8_t *signals, unsigned first, unsigned end)
 {
@@ -22,12 +22,12 @@ static EVM_SHARED bool evm_cross(const evm_memory_t *m, int8_t *signals, bool fr
         strengths[row] = 0;
         if (EVM_READ_8(m->count[row]) != 0) {
             const int found =
-                evm_overlap(m->bits[row], signals, EVM_FIRST(from_left), EVM_END(from_left));
+                evm_overlap(m->bits[row], signals, EVM_FIRST_OF(from_left), EVM_END_OF(from_left));
             strengths[row] = evm_pull((int16_t)(found * shares[from_left]));
         }
     }
     bool still = true;
-    for (unsigned unit = EVM_FIRST(!from_left); unit < EVM_END(!from_left); unit++) {
+    for (unsigned unit = EVM_FIRST_OF(!from_left); unit < EVM_END_OF(!from_left); unit++) {
         const int32_t net = evm_net_input(m, unit, strengths, strengths);
         if (signals[unit] > 0 ? net < 0 : net > 0) {
             signals[unit] = (int8_t)-signals[unit];
@@ -50,6 +50,6 @@ static void evm_predict(const evm_memory_t *m, evm_live_t *live, const uint8_t *
         evm_cross(m, signals, from_left);
         settled = evm_cross(m, signals, !from_left);
     }
-    evm_verdict(m, signals, x, EVM_FIRST(from_left), EVM_END(from_left), settled, result);
+    evm_verdict(m, signals, x, EVM_FIRST_OF(from_left), EVM_END_OF(from_left), settled, result);
     evm_as_bits(signals);
 }

@@ -1,7 +1,7 @@
 /* Fukushima's cognitron. Each layer is a line of cells. A cell is excited by a small area of the
  * layer before it, and inhibited by a cell that takes that area's mean. Only the strongest in a
  * vicinity is reinforced. */
-#include "../fixed.c"
+#include "../arithmetic/fixed.c"
 #include "dense.c"
 
 #define EVM_FULL 127    /* a signal of 1 */

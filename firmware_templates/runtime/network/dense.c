@@ -2,7 +2,7 @@
  * A weight is one byte, or with a second array of `fine` bytes it is weight + fine / 256.
  * Each chip's own code stands beside the plain C that it equals. */
 #pragma once
-#include "../fixed.c"
+#include "../arithmetic/fixed.c"
 
 /* Where a dot product's weights are, and what its signals are. Always a constant. */
 typedef enum { EVM_IN_RAM, EVM_IN_FLASH, EVM_IN_FLASH_UNSIGNED } evm_operands_t;

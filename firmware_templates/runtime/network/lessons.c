@@ -1,7 +1,7 @@
 /* What the rules that train layers share: classes, the falling rate, and the delta rule. */
 #pragma once
-#include "../fixed.c"
-#include "../identity.c"
+#include "../arithmetic/fixed.c"
+#include "../arithmetic/identity.c"
 #include "layers.c"
 
 #define EVM_UNIT 2048                    /* 1.0 as a net input, and as an error */

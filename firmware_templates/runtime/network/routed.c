@@ -1,5 +1,5 @@
 /* Threshold neurons name a short list of rows, and the nearest of those gives the class. */
-#include "../scaling.c"
+#include "../signals/scaling.c"
 #include "../unrolled.h"
 #if EVM_TREES
 #include "forest.c"

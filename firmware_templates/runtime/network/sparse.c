@@ -1,5 +1,5 @@
 /* A sparse net whose links are written out as code. The output with the largest sum wins. */
-#include "../scaling.c"
+#include "../signals/scaling.c"
 #include "../unrolled.h"
 
 /* Only a vector that is out of range pays for being clamped. */

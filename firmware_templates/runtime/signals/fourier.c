@@ -6,7 +6,7 @@
 #include "../platform.c"
 #include "../window.h"
 #include "product.c"
-#include "../roots.c"
+#include "../arithmetic/roots.c"
 
 typedef struct {
     int16_t re, im;

@@ -5,7 +5,7 @@
  */
 #include "../platform.c"
 #include "../window.h"
-#include "../roots.c"
+#include "../arithmetic/roots.c"
 #if EVM_HAS_BAND
 #include "fourier.c"
 #endif

@@ -116,7 +116,7 @@ static bool evm_program_slot(uint32_t address, const uint8_t *memory, const uint
     uint8_t *chunk = (uint8_t *)words;
     for (uint32_t done = 0; done < EVM_STORE_SLOT; done += EVM_STORE_CHUNK) {
         for (size_t i = 0; i < EVM_STORE_CHUNK; i++) {
-            const size_t at = done + i, past = at - sizeof(evm_memory_t);
+            const size_t at = (size_t)done + i, past = at - sizeof(evm_memory_t);
             chunk[i] = at < sizeof(evm_memory_t) ? memory[at]
                 : past < EVM_SEAL_BYTES          ? ((const uint8_t *)seal)[past]
                                                  : 0xFF;

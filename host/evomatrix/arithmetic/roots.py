@@ -1,4 +1,4 @@
-"""Roots, logarithms and ratios of whole numbers. The twin of `runtime/roots.c`."""
+"""Roots, logarithms and ratios of whole numbers. The twin of `arithmetic/roots.c`."""
 
 from evomatrix.arithmetic.twin import twin
 

@@ -26,7 +26,6 @@ from evomatrix.arithmetic.twin import (
 )
 from evomatrix.matrix import classes, loop, regions
 from evomatrix.matrix.classes import add_class, adopt, forget, is_untaught
-from evomatrix.matrix.loop import distance
 from evomatrix.matrix.regions import (
     calibrate,
     fit_region,
@@ -37,6 +36,7 @@ from evomatrix.matrix.regions import (
     verdict,
 )
 from evomatrix.matrix.rows import count_up
+from evomatrix.matrix.scan import distance
 from evomatrix.matrix.search import Match, search
 
 MAX_SEEN = 1 << 23  # a row is halved when it holds this many vectors, so no sum can wrap
@@ -60,9 +60,12 @@ def score(m: View, row: int, x: Array) -> int:
 
 
 @twin
-def recognise(m: View, x: Array, zoomed: Array) -> Match:
+def recognise(m: View, x: Array, zoomed: Array) -> tuple[Match, Result, int]:
+    """The winner, the verdict and the overshoot. The original's distance is its negated score."""
     if not m.original:
-        return search(m, zoomed, FAR, NONE)
+        match = search(m, zoomed, FAR, NONE)
+        result, excess = verdict(m, zoomed, match)
+        return match, result, excess
     best, most, tied = NONE, 0, False
     for row in range(m.rows):
         if m.count[row] != 0:
@@ -71,16 +74,9 @@ def recognise(m: View, x: Array, zoomed: Array) -> Match:
                 best, most, tied = row, found, False
             elif found == most:
                 tied = True
-    return Match(best, FAR if best == NONE else distance(m.cells[best], zoomed), tied)
-
-
-@twin
-def report(m: View, x: Array, zoomed: Array, match: Match) -> tuple[Result, int]:
-    """The verdict. Under the original score, the distance is the negated score."""
+    match = Match(best, FAR if best == NONE else distance(m.cells[best], zoomed), tied)
     (label, status, found), excess = verdict(m, zoomed, match)
-    if m.original and match.row != NONE:
-        found = min(max(-score(m, match.row, x), -FAR), FAR)
-    return (label, status, found), excess
+    return match, (label, status, found if best == NONE else min(max(-most, -FAR), FAR)), excess
 
 
 @twin
@@ -105,8 +101,7 @@ def start_row(m: View, row: int, x: Array, zoomed: Array) -> None:
 
 @twin
 def predict(m: View, x: Array) -> Result:
-    zoomed = magnify(m, x)
-    return report(m, x, zoomed, recognise(m, x, zoomed))[0]
+    return recognise(m, x, magnify(m, x))[1]
 
 
 @twin
@@ -128,8 +123,7 @@ def learn(m: View, x: Array, label: int) -> int:
 @twin
 def observe(m: View, x: Array) -> Result:
     zoomed = magnify(m, x)
-    match = recognise(m, x, zoomed)
-    result, excess = report(m, x, zoomed, match)
+    match, result, excess = recognise(m, x, zoomed)
     if is_novel(m, result[0], excess):
         label = add_class(m, 0)
         if label != NONE:

@@ -41,15 +41,6 @@ def is_untaught(m: View, label: int) -> bool:
 
 
 @twin
-def adopt(m: View, x: Array, label: int) -> None:
-    """Make a label a taught class. What it had found untaught need not be this, so it goes."""
-    identity = wide(m.identity[label])
-    if identity >= UNTAUGHT:
-        forget(m, label)
-    m.identity[label] = identity % UNTAUGHT if identity else mint(m, x)
-
-
-@twin
 def forget(m: View, label: int) -> int:
     """Free a class's rows, and its label too unless its identity was chosen."""
     if not 0 <= label < m.classes:
@@ -60,6 +51,15 @@ def forget(m: View, label: int) -> int:
     if m.identity[label] >= FIRST_MINTED:
         m.identity[label] = 0
     return OK
+
+
+@twin
+def adopt(m: View, x: Array, label: int) -> None:
+    """Make a label a taught class. What it had found untaught need not be this, so it goes."""
+    identity = wide(m.identity[label])
+    if identity >= UNTAUGHT:
+        forget(m, label)
+    m.identity[label] = identity % UNTAUGHT if identity else mint(m, x)
 
 
 @twin

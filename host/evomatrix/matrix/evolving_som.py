@@ -7,9 +7,10 @@ from evomatrix.arithmetic.kind import Cost, Rule
 from evomatrix.arithmetic.layout import Params
 from evomatrix.arithmetic.twin import NONE, Array, Result, View, lean_twin, twin, wide
 from evomatrix.matrix.grid import beside
-from evomatrix.matrix.loop import distance, pull
+from evomatrix.matrix.loop import pull
 from evomatrix.matrix.neighbourhood import adapt
 from evomatrix.matrix.organise import locate, take_note
+from evomatrix.matrix.scan import distance
 from evomatrix.matrix.schedule import ORDERING
 from evomatrix.matrix.som import Som
 from evomatrix.matrix.units import random_unit

@@ -14,10 +14,11 @@ from evomatrix.arithmetic.twin import NONE, Array, Result, View, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import growing, loop, mesh, units
 from evomatrix.matrix.growing import Growing
-from evomatrix.matrix.loop import distance, found_unit, pull
+from evomatrix.matrix.loop import found_unit, pull
 from evomatrix.matrix.mesh import cut_out, mark_corners, split_edge
 from evomatrix.matrix.quantiser import predict
 from evomatrix.matrix.rows import MAX_COUNT, free_row
+from evomatrix.matrix.scan import distance
 from evomatrix.matrix.units import track_reach
 
 SELDOM = 8  # a unit is removed when it wins this many times less than the mean

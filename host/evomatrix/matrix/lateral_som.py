@@ -11,8 +11,8 @@ from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.twin import FAR, NONE, UNKNOWN, Array, Result, View, lean_twin, twin, wide
 from evomatrix.matrix.fine import move_unit
 from evomatrix.matrix.grid import apart
-from evomatrix.matrix.loop import distance
 from evomatrix.matrix.organise import take_note
+from evomatrix.matrix.scan import distance
 from evomatrix.matrix.schedule import rate_level, spread_now
 from evomatrix.matrix.som import GridKind
 from evomatrix.matrix.units import name_unit

@@ -1,6 +1,4 @@
-"""Rows of byte cells: measure against them and move them. The twin of `matrix/loop.c`."""
-
-import numpy as np
+"""Rows of byte cells: make them and move them. The twin of `matrix/loop.c`."""
 
 from evomatrix.arithmetic.fixed import DITHER_STEP, RANDOM, random_byte, toward
 from evomatrix.arithmetic.kind import INPUTS, MAX_ROWS, Param
@@ -18,16 +16,6 @@ FIELDS = [
 def search_cycles(params: Params) -> int:
     """The most that an ATmega328P spends on the rows, if it can never leave one early."""
     return params["rows"] * (15 * params["inputs"] + 45) + 700
-
-
-@twin
-def distance(a: Array, b: Array) -> int:
-    """The squared Euclidean distance. It fits 31 bits, and saying so lets more cells go at once."""
-    total = np.int32(0)
-    for i in range(len(a)):
-        gap = wide(a[i]) - wide(b[i])
-        total = np.int32(total + gap * gap)
-    return wide(total)
 
 
 @twin

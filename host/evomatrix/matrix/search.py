@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from evomatrix.arithmetic.twin import FAR, NONE, Array, View, twin
-from evomatrix.matrix.loop import distance
+from evomatrix.matrix.scan import distance
 
 
 class Match(NamedTuple):

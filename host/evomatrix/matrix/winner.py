@@ -1,7 +1,7 @@
 """Find the nearest row, whatever its class. The twin of `matrix/winner.c`."""
 
 from evomatrix.arithmetic.twin import FAR, NONE, Array, View, twin
-from evomatrix.matrix.loop import distance
+from evomatrix.matrix.scan import distance
 
 
 @twin

@@ -10,11 +10,21 @@ import numpy as np
 from evomatrix.arithmetic.kind import MAX_INPUTS, Param, Rule, Task
 from evomatrix.arithmetic.layout import Params
 from evomatrix.arithmetic.options import Option
-from evomatrix.arithmetic.twin import Array, Result, View, twin
+from evomatrix.arithmetic.twin import Array, Result, View, twin, wide
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix.classes import add_class, forget
 from evomatrix.network.associative import PARAMS, AssociativeMemory, options, pulls
 from evomatrix.network.feedback import WHOLE, as_bits, cue, learn, net_input, overlap, pull, verdict
+
+
+@twin
+def first_of(m: View, left: bool) -> int:
+    return 0 if left else wide(m.left)
+
+
+@twin
+def end_of(m: View, left: bool) -> int:
+    return wide(m.left if left else m.inputs)
 
 
 @twin
@@ -25,21 +35,16 @@ def is_blank(m: View, first: int, end: int) -> bool:
 
 
 @twin
-def side(m: View, left: bool) -> tuple[int, int]:
-    return (0, m.left) if left else (m.left, m.inputs)
-
-
-@twin
 def cross(m: View, from_left: bool) -> bool:
     """Set one side from the other, and say whether it was so already."""
     strengths = np.zeros(m.rows, np.int64)
-    first, end = side(m, from_left)
+    first, end = first_of(m, from_left), end_of(m, from_left)
     for row in range(m.rows):
         if m.count[row] != 0:
             found = overlap(m, row, m.outputs, first, end)
             strengths[row] = pull(m, found * (WHOLE // (end - first)))
     still = True
-    first, end = side(m, not from_left)
+    first, end = first_of(m, not from_left), end_of(m, not from_left)
     for unit in range(first, end):
         if net_input(m, unit, strengths, strengths) * m.outputs[unit] < 0:
             m.outputs[unit] = -m.outputs[unit]
@@ -56,7 +61,7 @@ def predict(m: View, x: Array) -> Result:
     while left > 0 and not settled:
         cross(m, from_left)
         settled, left = cross(m, not from_left), left - 1
-    first, end = side(m, from_left)
+    first, end = first_of(m, from_left), end_of(m, from_left)
     result = verdict(m, x, first, end, settled)
     as_bits(m)
     return result

@@ -27,17 +27,17 @@ HEAVY, HEAVY_INHIBITION = 120, 49152  # past either, a cell's weights are halved
 
 
 @twin
-def area_of(m: View, signals: Array, unit: int) -> Array:
-    first = unit * (len(signals) - m.area) // (m.units - 1)
-    return signals[first : first + m.area]
-
-
-@twin
 def total_of(signals: Array) -> int:
     total = 0
     for i in range(len(signals)):
         total += wide(signals[i])
     return total
+
+
+@twin
+def area_of(m: View, signals: Array, unit: int) -> Array:
+    first = unit * (len(signals) - m.area) // (m.units - 1)
+    return signals[first : first + m.area]
 
 
 @twin

@@ -157,7 +157,7 @@ class FrontEnd:
         )
 
     def from_float(self, values: Array) -> Array:
-        """Convert rows of values as `runtime/floats.c` does, in 32-bit floats."""
+        """Convert rows of values as `signals/floats.c` does, in 32-bit floats."""
         low, high = INPUT_LIMITS[self.input_bits]
         if self.decimal:
             decimal, centres, factors = self._conversion

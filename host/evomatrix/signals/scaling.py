@@ -1,4 +1,4 @@
-"""Scale and clamp each input into a cell. The twin of `runtime/scaling.c`."""
+"""Scale and clamp each input into a cell. The twin of `signals/scaling.c`."""
 
 from dataclasses import dataclass
 

@@ -1,6 +1,6 @@
 /* Class identities, which say who a class is whatever its label or its name. */
 #pragma once
-#include "platform.c"
+#include "../platform.c"
 
 #define EVM_FIRST_MINTED 0x1000u /* identities below this were chosen, not minted */
 #define EVM_UNTAUGHT 0x8000u     /* a flag beside the identity */

@@ -1,6 +1,6 @@
 /* Converting decimal values exactly as the PC does. */
-#include "platform.c"
-#include "scales.h"
+#include "../platform.c"
+#include "../scales.h"
 
 /* Rounds halves away from zero and saturates. A NaN becomes the least input. */
 static evm_input_t evm_from_float(float value, const evm_decimal_t *column)

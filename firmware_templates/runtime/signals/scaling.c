@@ -1,6 +1,6 @@
 /* Scaling and clamping the inputs. */
-#include "platform.c"
-#include "scales.h"
+#include "../platform.c"
+#include "../scales.h"
 
 #if EVM_ONE_SCALE
 #define EVM_SCALE_LOW(scale) ((scale)->low)

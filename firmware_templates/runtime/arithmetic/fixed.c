@@ -1,6 +1,6 @@
 /* Fractions, logarithms and the random generator. */
 #pragma once
-#include "platform.c"
+#include "../platform.c"
 
 #define EVM_DITHER_STEP 157 /* 256 over the golden ratio: one random byte serves a whole row */
 #define EVM_MAX_LEVEL 231   /* a value of this level still fits 32 bits */

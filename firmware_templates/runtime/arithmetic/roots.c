@@ -1,6 +1,6 @@
 /* Roots, logarithms and ratios of whole numbers. */
 #pragma once
-#include "platform.c"
+#include "../platform.c"
 
 /* Rounded down, and to 16 significant bits. */
 static EVM_SHARED uint32_t evm_square_root(uint64_t value)
