@@ -7,7 +7,7 @@ from typing import Any
 from evomatrix.arguments import checked
 from evomatrix.data.read import Data
 from evomatrix.fitting.budget import Budget
-from evomatrix.fitting.create import Recipe
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.fitting.windows.cuts import Cutting
 from evomatrix.model.boards import find_board
 from evomatrix.model.kinds import find_kind

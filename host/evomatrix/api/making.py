@@ -16,12 +16,12 @@ from evomatrix.errors import EvomatrixError
 from evomatrix.files import StrPath
 from evomatrix.fitting import create
 from evomatrix.fitting import fit as fitting
-from evomatrix.fitting.budget import settle
-from evomatrix.fitting.create import Recipe
 from evomatrix.fitting.front import covered, front_of
-from evomatrix.fitting.kinds import memories
+from evomatrix.fitting.kinds import memories, own_rule
 from evomatrix.fitting.listener import Listener
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.fitting.scales import Range
+from evomatrix.fitting.settling import settle
 from evomatrix.fitting.strings.selection import Selection
 from evomatrix.fitting.target import target_for
 from evomatrix.fitting.windows import recordings
@@ -81,7 +81,7 @@ def new(
         raise EvomatrixError(
             "Give one of --like DATA, --inputs N with --range LO:HI, or --table FILE."
         )
-    model = settle(chosen.budget, lambda budget: make(replace(chosen, budget=budget)), None)
+    model = settle(chosen, make, None)
     model.label_column = label_column
     return model
 
@@ -167,7 +167,7 @@ def _behind(
         model = fitting.fit(recipe, covered(front, dataset))
     else:
         make = partial(create.like, data=covered(front, dataset)) if dataset else make
-        model = settle(recipe.budget, lambda budget: make(replace(recipe, budget=budget)), None)
+        model = settle(recipe, make, None)
     model.label_column = dataset.label_column if dataset else net.label_column
     return remarked(model)
 
@@ -176,4 +176,5 @@ def _fit_untaught(recipe: Recipe, data: Dataset, cutting: Cutting) -> Model:
     if (cut := recordings.choose_cut(recipe, data, cutting, Listener())) is None:
         return fitting.fit(recipe, data)
     model = recordings.like(recipe, data, cut, cutting)
-    return fitting.rehearse(model, vectors_for(model.front, data), recipe)
+    own_rule.rehearse(model, vectors_for(model.front, data), recipe)
+    return model.copy(frozen=recipe.frozen)

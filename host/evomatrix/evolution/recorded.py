@@ -7,8 +7,8 @@ import numpy as np
 
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
-from evomatrix.fitting.create import Recipe
 from evomatrix.fitting.listener import Listener
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.fitting.windows import held_out
 from evomatrix.fitting.windows.cuts import Cutting
 from evomatrix.fitting.windows.recordings import chosen_study

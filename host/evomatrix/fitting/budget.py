@@ -2,10 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
-
-import numpy as np
 
 from evomatrix.arithmetic.kind import Cost, Kind, Task
 from evomatrix.arithmetic.layout import Layout
@@ -17,10 +15,6 @@ from evomatrix.signals import projection
 from evomatrix.signals.columns import FrontEnd
 
 USUAL_BOARD = "uno"  # when nothing says otherwise, a model suits this
-TIMED_ROWS = 300
-CYCLE_MARGIN = 0.95  # of the budget: other data will take a little more or less than the sample
-CLOSE = 0.93  # a model that uses this much of a budget is not worth making again
-ATTEMPTS = 4  # to get closer to a budget; getting under it takes as many as it needs
 
 
 class Costs(NamedTuple):
@@ -49,6 +43,11 @@ class Needs:
     flash: int
     cycles: int
     memory: int  #: bytes of what is learned, whether they are in RAM or in flash
+
+    def over(self, limits: dict[str, int]) -> list[tuple[str, int, int]]:
+        """Each limit that this exceeds: its name, what is needed, and what it allows."""
+        needed = asdict(self)
+        return [(what, needed[what], most) for what, most in limits.items() if needed[what] > most]
 
 
 def estimate(kind: Kind, params: dict[str, int], front: FrontEnd, frozen: bool) -> Needs:
@@ -81,15 +80,14 @@ def plan(kind: Kind, task: Task, front: FrontEnd, budget: Budget, frozen: bool) 
 
     def largest(within: dict[str, int]) -> int:
         def too_large(size: int) -> bool:
-            return any(getattr(needs(size), what) > limit for what, limit in within.items())
+            return bool(needs(size).over(within))
 
         return (
             sizes.least - 1 + bisect_left(range(sizes.least, sizes.most + 1), True, key=too_large)
         )
 
-    for what, limit in limits.items():
-        measured_later = budget.gauge and what != "ram"
-        if (least := getattr(needs(sizes.least), what)) > limit and not measured_later:
+    for what, least, limit in needs(sizes.least).over(limits):
+        if what == "ram" or not budget.gauge:  # the others are measured later
             raise too_small(task.inputs, count, what, least, limit, noun)
     size = max(largest(limits), sizes.least)
     if budget.flash is None and (frozen or "ram" not in limits):
@@ -131,51 +129,6 @@ def too_small(
         f"A model of {_shape(inputs, count, noun)} needs at least {least:.0f} "
         f"{unit} and the budget is {limit}; raise --{what}, or use fewer inputs or {noun}{sizes}."
     )
-
-
-def measure(budget: Budget, model: Model, values: Array) -> Costs | None:
-    """What the compiled model takes on a sample of vectors, with the margin on its cycles."""
-    if budget.gauge is None:
-        return None
-    sample = np.random.default_rng(0).permutation(len(values))[:TIMED_ROWS]
-    costs = budget.gauge(model, values[sample])
-    return costs and Costs(costs.flash, costs.cycles / CYCLE_MARGIN)
-
-
-def settle(budget: Budget, make: Callable[[Budget], Model], values: Array | None) -> Model:
-    """Make a model again, correcting the estimates, until its compiled code just fits the budget.
-
-    An empty model has no vectors to time, so it keeps the estimate of its cycles when full.
-    """
-    limits, asked = limits_of(budget), budget
-    best, seen = None, []
-    while True:
-        model = make(asked)
-        guess = estimate(model.kind, model.params, model.front, model.frozen)
-        if best and (model.params in seen or len(seen) >= ATTEMPTS):
-            return best
-        lows = np.array([[column.range[0] for column in model.front.columns]])
-        costs = measure(budget, model, lows if values is None else values)
-        if costs is None:
-            return make(replace(budget, gauge=None)) if budget.gauge else model
-        if values is None:
-            costs = costs._replace(cycles=guess.cycles)
-        used = {what: getattr(costs, what) / limits.get(what, np.inf) for what in Costs._fields}
-        tightest = max(used, key=used.__getitem__)
-        if used[tightest] <= 1:
-            best = model
-            if used[tightest] >= CLOSE:
-                return best
-        elif model.params in seen:
-            least, inputs = getattr(costs, tightest), len(model.front.columns)
-            count, noun = model.kind.bulk(model.params, len(model.labels))
-            raise too_small(inputs, count, tightest, least, limits[tightest], noun)
-        seen.append(model.params)
-        if budget.flash is not None:
-            flash = max(guess.flash + budget.flash - costs.flash, 1)
-            asked = replace(asked, flash=min(flash, budget.board.flash) if budget.board else flash)
-        if budget.cycles is not None:
-            asked = replace(asked, cycles=int(guess.cycles / used["cycles"]))
 
 
 def limits_of(budget: Budget) -> dict[str, int]:

@@ -1,7 +1,7 @@
-"""Make a model that has learned nothing yet."""
+"""Make a model that has learned nothing yet, for the user or for a fitter to fill."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -19,8 +19,10 @@ from evomatrix.arithmetic.twin import Array, Verb, View
 from evomatrix.data.dataset import Dataset, default_names
 from evomatrix.errors import EvomatrixError
 from evomatrix.fitting import scales
-from evomatrix.fitting.budget import Budget, plan
+from evomatrix.fitting.budget import plan
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.fitting.scales import Range
+from evomatrix.fitting.settling import settle
 from evomatrix.fitting.target import target_for
 from evomatrix.model.model import Model
 from evomatrix.model.names import check_name
@@ -28,27 +30,6 @@ from evomatrix.model.steps import Steps
 from evomatrix.signals.columns import FrontEnd
 
 MAX_EXAMPLES = 4000  # a kind sees no more than these when it guesses its starting values
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """What the user asked for, apart from the data."""
-
-    kind: Kind
-    budget: Budget = field(default_factory=Budget)
-    options: Mapping[str, object] = field(default_factory=dict)
-    seed: int = 0
-    frozen: bool = False
-    front: FrontEnd | None = None  #: a fitted net's, in place of scales from the data
-
-    def states(self, option: str) -> bool:
-        return any(name.replace("-", "_") == option for name in self.options)
-
-    def for_detector(self) -> "Recipe":
-        """Taught rows stay put, or they would follow a fault that creeps. The user may overrule."""
-        if "drift" not in self.kind.options:
-            return self
-        return replace(self, options={"drift": 0, **self.options})
 
 
 def like(recipe: Recipe, data: Dataset, front: FrontEnd | None = None) -> Model:
@@ -61,6 +42,18 @@ def like(recipe: Recipe, data: Dataset, front: FrontEnd | None = None) -> Model:
     front = replace(front or scales.from_data(data, recipe.kind.scaling), target=target)
     classes = list(dict.fromkeys(recipe.kind.verdict(label)[0] for label in data.classes))
     return _create(recipe, front, Names(data.columns, classes, []), data=data)
+
+
+def filled(
+    recipe: Recipe, data: Dataset, fill: Callable[[Model], object], front: FrontEnd | None = None
+) -> Model:
+    """The largest model within the budgets, once `fill` has changed an empty one in place."""
+
+    def make(sized: Recipe) -> Model:
+        fill(model := like(sized, data, front))
+        return model.copy(frozen=recipe.frozen)
+
+    return settle(recipe, make, data.values)
 
 
 def from_ranges(recipe: Recipe, inputs: int, ranges: Sequence[Range]) -> Model:

@@ -19,6 +19,7 @@ BREADTH = 0.04  # how strongly features are kept from collapsing onto a few
 JITTER = 0.5  # the noise added to examples, relative to their distance from the first rows
 ROW_RATE = 0.06  # in noises, a step
 WEIGHT_RATE = 0.012
+LEAST_WEIGHT = 0.25  # of an input, so that a change in any can still make a vector unknown
 RARE = 0.1  # every class gets at least this much of an equal share of the steps
 _NOISES = 4096  # vectors of noise are drawn once, and reused
 
@@ -51,6 +52,13 @@ class Projection:
     free: Array  #: which of them may be other than zero
     terms: int | None = None  #: how many are left at the end
     least: float = 0.0  #: the smallest that a free weight may be, as a share of the largest
+
+    @classmethod
+    def diagonal(
+        cls, inputs: int, terms: int | None = None, least: float = LEAST_WEIGHT
+    ) -> "Projection":
+        """One weight for each input."""
+        return cls(np.eye(inputs), np.eye(inputs, dtype=bool), terms, least)
 
 
 class _Adam:

@@ -64,6 +64,11 @@ def _excess(levels: Array, rows: Array) -> Array:
     return excess
 
 
+def false_alarms_of(m: View) -> float:
+    """The share of vectors that a model's slack settles at calling unknown."""
+    return float(m.leak / (m.leak + regions.SLACK_RISE * 256))
+
+
 def slack_for(excess: Array, false_alarms: float, inputs: int) -> float:
     """How far past their spreads regions must reach to leave out a share of unseen examples."""
     slack = float(np.quantile(excess, 1 - false_alarms, method="weibull"))
@@ -111,8 +116,7 @@ def install(m: View, cells: Array, fitted: Rows) -> None:
     else:
         levels = levels_of((gaps**2).sum(axis=1) + m.inputs + regions.LEAN)
     m.usual[0], m.spread[:count] = round(levels.mean()), np.rint(spreads_of(levels, rows, count))
-    false_alarms = m.leak / (m.leak + regions.SLACK_RISE * 256)
-    slack = slack_for(_excess(levels, rows), false_alarms, m.inputs)
+    slack = slack_for(_excess(levels, rows), false_alarms_of(m), m.inputs)
     m.slack[0] = min(round(slack) * 256 + 128, regions.MAX_SLACK)
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from evomatrix.arithmetic.twin import Verb
 from evomatrix.fitting import create
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.model.kinds import find_kind
 from evomatrix.targets.compare import check
 from evomatrix.targets.registry import TARGETS
@@ -26,7 +27,7 @@ def examine() -> list[Finding]:
 def _try(target: Target) -> Finding:
     if fix := target.missing():
         return Finding(target.name, "missing", advice(fix))
-    model = create.from_ranges(create.Recipe(find_kind("evolutive")), 4, [(0, 1023)])
+    model = create.from_ranges(Recipe(find_kind("evolutive")), 4, [(0, 1023)])
     try:
         fault = check(model, model.steps(Verb.PREDICT, [0] * 4), target, extremes=50).mismatch
     except (BuildError, OSError) as error:

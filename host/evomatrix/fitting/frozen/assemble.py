@@ -45,8 +45,9 @@ class Regions:
         return excess
 
     def reaches(self, slack: float, detour: float) -> Array:
-        reaches: Array = 2 ** ((self.spreads + slack) / 8) - self.draft.design.features
-        return np.ceil(reaches.clip(0) + detour).clip(0, HORIZON - 1)
+        own = 2 ** ((self.spreads + slack) / 8) - self.draft.design.features
+        reaches: Array = np.ceil(own.clip(0) + detour).clip(0, HORIZON - 1)
+        return reaches
 
     @staticmethod
     def _levels(gaps: Array) -> Array:

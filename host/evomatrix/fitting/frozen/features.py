@@ -76,7 +76,7 @@ def _first_projection(design: Design, x: Array) -> Projection:
     inputs = x.shape[1]
     if design.style is Style.PLAIN:
         terms = design.features if design.features < inputs else None
-        return Projection(np.eye(inputs), np.eye(inputs, dtype=bool), terms, least=0.1)
+        return Projection.diagonal(inputs, terms, least=0.1)
     axes = np.linalg.eigh(x.T @ x)[1][:, ::-1][:, : design.features]
     terms = design.terms if design.style is Style.SPARSE else None
     return Projection(axes, np.ones(axes.shape, bool), terms)

@@ -12,12 +12,13 @@ from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
 from evomatrix.fitting import budget, create, prototypes
 from evomatrix.fitting.budget import Costs
-from evomatrix.fitting.create import Recipe
 from evomatrix.fitting.frozen.assemble import Regions, assemble
 from evomatrix.fitting.frozen.designs import Design, Style, candidates, last_resorts
 from evomatrix.fitting.frozen.draft import Draft, fit_draft
 from evomatrix.fitting.frozen.examples import Examples
 from evomatrix.fitting.frozen.trails import detour
+from evomatrix.fitting.recipe import Recipe
+from evomatrix.fitting.settling import CLOSE, CYCLE_MARGIN, measure
 from evomatrix.model.model import Model
 from evomatrix.model.steps import Steps
 from evomatrix.model.trials import Trial
@@ -81,7 +82,7 @@ class _Search:
         self.recipe, self.values = recipe, data.values
         self.options = recipe.kind.choose(recipe.options)
         self.guarded = self.options["unknown"] == "on"
-        self.examples, self.folds = _deal(Examples.of(data), self._generator())
+        self.examples, self.folds = _deal(Examples.of(data), self.recipe.generator())
         limits = budget.limits_of(recipe.budget)
         self.hard = Costs(limits.get("flash", 2**31), limits.get("cycles", np.inf))
         roomy = 1500 + 64 * len(data.classes) + 24 * len(data.columns)  # of bytes and of cycles
@@ -117,9 +118,6 @@ class _Search:
         shape = len(examples.front.columns), len(examples.classes)
         raise budget.too_small(*shape, Costs._fields[over], costs[over], int(self.hard[over]))
 
-    def _generator(self) -> np.random.Generator:
-        return np.random.default_rng(abs(self.recipe.seed))
-
     def _room(self) -> Costs:
         """The budget, in the estimates' terms."""
         return Costs(int(self.aim.flash / self.rates[0]), self.aim.cycles / self.rates[1])
@@ -135,9 +133,9 @@ class _Search:
         """Measure one rough model, since another chip is far from the estimates."""
         if self.recipe.budget.gauge:
             some = self.examples[np.arange(min(len(self.examples), 1000))]
-            draft = fit_draft(design, some, self._room(), self._generator(), effort=0.1)
+            draft = fit_draft(design, some, self._room(), self.recipe.generator(), effort=0.1)
             model, guess = assemble(draft, some, 0)
-            if costs := budget.measure(self.recipe.budget, model, self.values):
+            if costs := measure(self.recipe.budget, model, self.values):
                 self.rates = np.divide(costs, guess)
 
     def _contest(self, designs: list[Design]) -> list[_Entry]:
@@ -174,14 +172,16 @@ class _Search:
         room, examples, best = np.array(self._room(), float), self.examples, None
         design = entry.design
         for attempt in range(ATTEMPTS):
-            draft = fit_draft(design, examples, Costs(*room), self._generator(), _effort(examples))
+            draft = fit_draft(
+                design, examples, Costs(*room), self.recipe.generator(), _effort(examples)
+            )
             model, guess = assemble(draft, examples, self._reaches(draft, entry))
-            measured = budget.measure(self.recipe.budget, model, self.values)
+            measured = measure(self.recipe.budget, model, self.values)
             costs = measured or Costs(*self.rates * guess)
             used = np.divide(costs, self.aim)
             if (np.divide(costs, self.hard) <= 1).all():
                 best = model, costs, measured is not None
-                if attempt or used.min() >= budget.CLOSE or not measured:
+                if attempt or used.min() >= CLOSE or not measured:
                     break
                 room /= np.maximum(used, 0.8) + 0.015
             elif best:
@@ -197,7 +197,9 @@ class _Search:
         regions, false_alarms = Regions(draft, self.examples), self.options["false_alarms"]
         excess = regions.edge + np.array(entry.excess) if entry.excess else regions.own
         slack = prototypes.slack_for(excess, false_alarms, max(draft.design.features, 1))
-        return regions.reaches(slack, detour(draft, self.examples, false_alarms, self._generator()))
+        return regions.reaches(
+            slack, detour(draft, self.examples, false_alarms, self.recipe.generator())
+        )
 
 
 def _deal(examples: Examples, rng: np.random.Generator) -> tuple[Examples, Array]:
@@ -215,7 +217,7 @@ def _deal(examples: Examples, rng: np.random.Generator) -> tuple[Examples, Array
 
 def _plain(costs: Costs) -> tuple[float, int]:
     """Cycles without their margin, and flash, as a trial holds them."""
-    return round(float(costs.cycles) * budget.CYCLE_MARGIN, 1), int(costs.flash)
+    return round(float(costs.cycles) * CYCLE_MARGIN, 1), int(costs.flash)
 
 
 def _title(design: Design, model: Model) -> str:

@@ -1,27 +1,22 @@
 """Fit principal components exactly, as the board's rule would in the limit."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array, Verb, View
 from evomatrix.data.dataset import Dataset
 from evomatrix.fitting import create
-from evomatrix.fitting.budget import Budget, settle
-from evomatrix.fitting.create import Recipe
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.model.model import Model
 from evomatrix.network.pca import MAX_POWER, UNIT
 
 
 def by_eigenvectors(recipe: Recipe, data: Dataset) -> Model:
-    def make(budget: Budget) -> Model:
-        model = create.like(replace(recipe, budget=budget), data)
+    def fill(model: Model) -> None:
         _install(model.view, model.front.to_cells(data.values))
         errors = model.copy().run(model.steps(Verb.PREDICT, data.values)).results[:, 2]
         model.view.usual[0] = 64 * errors.mean()
-        return model.copy(frozen=recipe.frozen)
 
-    return settle(recipe.budget, make, data.values)
+    return create.filled(recipe, data, fill)
 
 
 def _install(m: View, cells: Array) -> None:

@@ -9,9 +9,9 @@ from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError, warn
 from evomatrix.fitting import create
-from evomatrix.fitting.budget import Budget, settle
-from evomatrix.fitting.create import Recipe
 from evomatrix.fitting.listener import Listener
+from evomatrix.fitting.recipe import Recipe
+from evomatrix.fitting.settling import settle
 from evomatrix.model.model import Model
 from evomatrix.model.steps import Steps
 from evomatrix.network.associative import ORDERS, AssociativeMemory
@@ -37,13 +37,13 @@ def as_patterns(data: Dataset, listener: Listener) -> Dataset:
 def by_consensus(recipe: Recipe, data: Dataset) -> Model:
     """Store each class's majority, at the least order that holds them all and repairs them well."""
 
-    def make(budget: Budget) -> Model:
+    def make(sized: Recipe) -> Model:
         if recipe.states("order"):
-            return _stored(replace(recipe, budget=budget), data)
-        scores = dict(_tried(replace(recipe, budget=budget), data))
+            return _stored(sized, data)
+        scores = dict(_tried(sized, data))
         return next(model for model in scores if scores[model] >= max(scores.values()) - AS_GOOD)
 
-    model = settle(recipe.budget, make, data.values)
+    model = settle(recipe, make, data.values)
     if model.view.order > 1 and not recipe.states("order"):
         warn(
             "The patterns are too many or too alike for Hebb's rule, so the memory has "
@@ -55,17 +55,16 @@ def by_consensus(recipe: Recipe, data: Dataset) -> Model:
 def by_rehearsal(recipe: Recipe, data: Dataset) -> Model:
     """Give a stochastic machine the many mixed lessons that it needs, alike for every class."""
 
-    def make(budget: Budget) -> Model:
-        model = create.like(replace(recipe, budget=budget), data)
+    def fill(model: Model) -> None:
         lessons = model.lessons(data.values, data.require_labels())
         counts = np.bincount(lessons.arguments)
         chances = 1 / counts[lessons.arguments]
         count = len(counts) * int(np.clip(4 * counts.mean(), *LESSONS))
-        rng = np.random.default_rng(abs(recipe.seed))
-        model.run(lessons[rng.choice(len(lessons), count, p=chances / chances.sum())])
-        return model.copy(frozen=recipe.frozen)
+        model.run(
+            lessons[recipe.generator().choice(len(lessons), count, p=chances / chances.sum())]
+        )
 
-    model = settle(recipe.budget, make, data.values)
+    model = create.filled(recipe, data, fill)
     patterns = _majorities(model, data)
     cues = _steps(model, Verb.PREDICT, patterns.repeat(TRIES, axis=0))
     right = (

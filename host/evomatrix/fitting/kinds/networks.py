@@ -1,8 +1,7 @@
-"""Fit an mlp in floats on the PC, then quantise it."""
+"""Fit a layered net: an mlp in floats, to be quantised, and the others by their own rule."""
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,10 @@ from evomatrix.data.dataset import Dataset
 from evomatrix.data.numeric_labels import spelled_for
 from evomatrix.errors import EvomatrixError, some, warn
 from evomatrix.fitting import create
-from evomatrix.fitting.budget import Budget, settle
-from evomatrix.fitting.create import Recipe
+from evomatrix.fitting.kinds import own_rule
 from evomatrix.fitting.kinds.quantise import FloatNet, quantise, signals_of
+from evomatrix.fitting.recipe import Recipe
+from evomatrix.fitting.settling import settle
 from evomatrix.model.model import Model
 from evomatrix.network.layered import hidden_of
 
@@ -29,8 +29,8 @@ DECAYS = (0.1, 1.0, 10.0)
 
 
 def fit(recipe: Recipe, data: Dataset) -> Model:
-    def make(budget: Budget) -> Model:
-        empty = create.like(replace(recipe, budget=budget), data)
+    def make(sized: Recipe) -> Model:
+        empty = create.like(sized, data)
         labels = spelled_for(empty.front, data).require_labels()
         goals = empty.lessons(data.values, labels).arguments
         if len(np.unique(goals)) < 2:
@@ -42,10 +42,16 @@ def fit(recipe: Recipe, data: Dataset) -> Model:
         net = _trained(signals, goals, empty, abs(recipe.seed))
         return quantise(net, empty, signals, recipe.frozen)
 
-    return checked(settle(recipe.budget, make, data.values), data)
+    return _checked(settle(recipe, make, data.values), data)
 
 
-def checked(model: Model, data: Dataset) -> Model:
+def in_mixed_lessons(recipe: Recipe, data: Dataset) -> Model:
+    model = own_rule.fit(recipe, data)
+    model.view.streak[0] = 0  # a run among shuffled lessons only shows that a class is common
+    return _checked(model, data)
+
+
+def _checked(model: Model, data: Dataset) -> Model:
     """Warn of classes that a fitted net gives for none of its examples, as it may a rare one."""
     given = set(model.predict(data.values).labels)
     if ignored := [repr(name) for name in model.labels if name not in given]:

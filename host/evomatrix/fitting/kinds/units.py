@@ -1,13 +1,14 @@
 """What the PC can do for competing units that their own rule cannot."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from evomatrix.arithmetic.fixed import MAX_LEVEL
 from evomatrix.arithmetic.twin import Array, View
-from evomatrix.fitting.prototypes import levels_of, slack_for
-from evomatrix.matrix.regions import SLACK_RISE
+from evomatrix.data.dataset import Dataset
+from evomatrix.fitting import create
+from evomatrix.fitting.kinds.own_rule import rehearse
+from evomatrix.fitting.prototypes import false_alarms_of, levels_of, slack_for
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.matrix.rows import MAX_COUNT
 from evomatrix.matrix.schedule import spread_now
 from evomatrix.model.model import Model
@@ -17,13 +18,28 @@ STARTS = 3
 MAX_DISTANCES = 2_000_000  # between examples and units, to calibrate the reach on
 
 
-def with_remainders(model: Model, train: Callable[[Model], Model]) -> Model:
-    """Train a model as if its cells were fine, and keep all but the remainders."""
-    fine = Model(model.kind, {**model.params, "fine": 1}, model.front, names=model.names)
-    _copy_fields(model, fine, model)
-    _copy_fields(fine := train(fine), model, model)
-    model.names = fine.names
-    return model
+def as_if_fine(recipe: Recipe, data: Dataset) -> Model:
+    """A map's own rule, without the trembling of cells that have no remainders."""
+
+    def fill(model: Model) -> None:
+        fine = Model(model.kind, {**model.params, "fine": 1}, model.front, names=model.names)
+        _copy_fields(model, fine, model)
+        rehearse(fine, data, recipe)
+        _copy_fields(fine, model, model)
+        model.names = fine.names
+        cells = model.front.to_cells(data.values)
+        _widen_reach(model.view, model.view.hits, cells, recipe.generator())
+
+    return create.filled(recipe, data, fill)
+
+
+def by_kmeans(recipe: Recipe, data: Dataset) -> Model:
+    def fill(model: Model) -> None:
+        cells, rng = model.front.to_cells(data.values), recipe.generator()
+        _place_by_kmeans(model.view, cells, rng)
+        _widen_reach(model.view, model.view.count, cells, rng)
+
+    return create.filled(recipe, data, fill)
 
 
 def _copy_fields(source: Model, target: Model, shaped_as: Model) -> None:
@@ -32,7 +48,7 @@ def _copy_fields(source: Model, target: Model, shaped_as: Model) -> None:
             getattr(target.view, member.field.name)[:] = getattr(source.view, member.field.name)
 
 
-def place_by_kmeans(m: View, cells: Array, rng: np.random.Generator) -> None:
+def _place_by_kmeans(m: View, cells: Array, rng: np.random.Generator) -> None:
     """Put the units at k-means' centres."""
     from sklearn.cluster import KMeans  # slow to import
 
@@ -43,7 +59,7 @@ def place_by_kmeans(m: View, cells: Array, rng: np.random.Generator) -> None:
     m.cells[:used], m.count[:used] = np.rint(means.cluster_centers_), sizes.clip(1, MAX_COUNT)
 
 
-def widen_reach(m: View, wins: Array, cells: Array, rng: np.random.Generator) -> None:
+def _widen_reach(m: View, wins: Array, cells: Array, rng: np.random.Generator) -> None:
     """Make the reach wide enough for vectors that, unlike these, have not drawn their units."""
     from sklearn.metrics.pairwise import euclidean_distances  # slow to import
 
@@ -57,8 +73,7 @@ def widen_reach(m: View, wins: Array, cells: Array, rng: np.random.Generator) ->
     nearest = np.sort(distances)[:, :2]
     unseen = np.minimum((nearest[:, 0] + 1) * widening**2, nearest[:, -1])
     levels = levels_of(unseen + m.inputs)
-    false_alarms = m.leak / (m.leak + SLACK_RISE * 256)
-    reach = levels.mean() + slack_for(levels - levels.mean(), false_alarms, m.inputs)
+    reach = levels.mean() + slack_for(levels - levels.mean(), false_alarms_of(m), m.inputs)
     m.reach[0] = max(256 * min(round(reach), MAX_LEVEL) + 128, int(m.reach[0]))
 
 

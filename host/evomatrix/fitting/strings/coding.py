@@ -8,12 +8,10 @@ from evomatrix.arithmetic.kind import Kind
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError, quoted
 from evomatrix.fitting import scales
-from evomatrix.fitting.budget import Budget, estimate, limits_of
+from evomatrix.fitting.budget import Budget, estimate, limits_of, too_small
 from evomatrix.model.model import Model
 from evomatrix.symbols.coding import Coding
 from evomatrix.symbols.kind import HAMMING, LEVENSHTEIN
-
-_UNITS = {"ram": "bytes of RAM", "flash": "bytes of flash", "cycles": "cycles"}
 
 
 def coding_for(data: Dataset, method: str) -> Coding:
@@ -34,29 +32,17 @@ def coding_for(data: Dataset, method: str) -> Coding:
     return replace(data.coding, length=length, even=True)
 
 
-def shape_of(coding: Coding) -> dict[str, int]:
-    """The parameters that follow from a coding."""
-    return {"inputs": coding.length, "symbols": len(coding.alphabet), "even": coding.even}
-
-
 def string_model(kind: Kind, coding: Coding, params: Mapping[str, int]) -> Model:
     """A model with a zeroed state."""
-    model = Model(kind, {**shape_of(coding), **params}, scales.for_strings(coding, kind.scaling))
+    shape = {"inputs": coding.length, "symbols": len(coding.alphabet), "even": coding.even}
+    model = Model(kind, {**shape, **params}, scales.for_strings(coding, kind.scaling))
     model.names = dict(enumerate(kind.unit_names(model.params), start=1))
     return model
 
 
-def overrun(model: Model, budget: Budget) -> str | None:
-    """How a model exceeds the budgets, if it does."""
+def overrun(model: Model, budget: Budget) -> EvomatrixError | None:
+    """What to tell the user, if a model's estimated needs exceed the budgets."""
     needs = estimate(model.kind, model.params, model.front, frozen=True)
-    for what, limit in limits_of(budget).items():
-        if (needed := getattr(needs, what)) > limit:
-            return (
-                f"needs about {needed:,} {_UNITS[what]} and the budget is {limit:,}; raise --{what}"
-            )
+    for excess in needs.over(limits_of(budget)):
+        return too_small(model.params["inputs"], model.params["symbols"], *excess, noun="symbols")
     return None
-
-
-def check_budget(model: Model, budget: Budget) -> None:
-    if excess := overrun(model, budget):
-        raise EvomatrixError(f"This {model.kind.name} model {excess}, or make a smaller one.")

@@ -11,8 +11,8 @@ import numpy as np
 from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
-from evomatrix.fitting.create import Recipe
-from evomatrix.fitting.strings.coding import check_budget, coding_for, string_model
+from evomatrix.fitting.recipe import Recipe
+from evomatrix.fitting.strings.coding import coding_for, overrun, string_model
 from evomatrix.model.model import Model
 from evomatrix.model.steps import Steps
 from evomatrix.symbols.kind import HAMMING, LEVENSHTEIN, METRICS
@@ -117,8 +117,9 @@ def fit(recipe: Recipe, data: Dataset) -> Model:
     against = options["against"] or ("kept" if method in METRICS else "previous")
     params = {name: name == method for name in METHODS} | {"previous": against == "previous"}
     model = string_model(recipe.kind, coding_for(data, method), params)
+    if error := overrun(model, recipe.budget):
+        raise error
     model.view.threshold[0] = _level(model, data, options)
-    check_budget(model, recipe.budget)
     return model
 
 

@@ -12,9 +12,9 @@ from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
 from evomatrix.fitting import scales
-from evomatrix.fitting.budget import Budget, settle
-from evomatrix.fitting.create import Recipe
-from evomatrix.fitting.strings.coding import check_budget, coding_for, overrun, string_model
+from evomatrix.fitting.recipe import Recipe
+from evomatrix.fitting.settling import settle
+from evomatrix.fitting.strings.coding import coding_for, overrun, string_model
 from evomatrix.matrix import grid
 from evomatrix.model.model import Model
 from evomatrix.symbols.kind import LEVENSHTEIN
@@ -32,23 +32,23 @@ def fit(recipe: Recipe, data: Dataset) -> Model:
     options = recipe.kind.choose(recipe.options)
     coding, edits = coding_for(data, options["metric"]), options["metric"] == LEVENSHTEIN
     front = scales.for_strings(coding, recipe.kind.scaling)
-    values, rng = data.values_for(front), np.random.default_rng(abs(recipe.seed))
+    values, rng = data.values_for(front), recipe.generator()
     members, counts = _members(front.to_cells(values), rng)
     distances = distance_table(members, members, edits)
 
-    def make(budget: Budget) -> Model:
+    def make(sized: Recipe) -> Model:
         for sides in _grids(Task(coding.length, 0, options, front.top), len(members)):
             model = string_model(recipe.kind, coding, {LEVENSHTEIN: edits, **grid.plan(sides)})
-            if not overrun(model, budget):
+            if not (error := overrun(model, sized.budget)):
                 break
-        if budget.gauge is None:
-            check_budget(model, budget)
+        if error and sized.budget.gauge is None:
+            raise error
         nodes = place_nodes(distances, counts, sides)
         model.view.sides[:], model.view.strings[:] = sides, members[nodes]
         model.view.reach[0] = _reach(distances, counts, nodes)
         return model
 
-    return settle(recipe.budget, make, values)
+    return settle(recipe, make, values)
 
 
 def _members(cells: Array, rng: np.random.Generator) -> tuple[Array, Array]:

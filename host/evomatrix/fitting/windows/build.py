@@ -3,16 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from evomatrix.arithmetic.kind import Scaling
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.windows import cut
-from evomatrix.fitting import create, prototypes, scales
 from evomatrix.fitting import fit as tables
-from evomatrix.fitting.budget import Budget, settle
-from evomatrix.fitting.create import Recipe
-from evomatrix.fitting.descent import descend
+from evomatrix.fitting import scales
+from evomatrix.fitting.kinds import evolutive
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.fitting.windows.costs import flash_of
 from evomatrix.fitting.windows.designs import Draft
 from evomatrix.fitting.windows.scales import in_units
@@ -23,6 +20,7 @@ from evomatrix.signals.window import Window
 #: Times its noise that a general feature's scale spans. A later class may move an axis that has
 #: been still, and the noise is still over four cells.
 GENERAL_SPAN = 60
+EFFORT = 0.6
 
 
 def build(recipe: Recipe, draft: Draft, vectors: Dataset) -> Model:
@@ -31,21 +29,7 @@ def build(recipe: Recipe, draft: Draft, vectors: Dataset) -> Model:
     if recipe.kind.name != "evolutive":
         return _behind(window, tables.fit(_beside(window, recipe), vectors))
     front = front_of(recipe, draft, vectors)
-    cells = front.to_cells(vectors.values)
-
-    def make(budget: Budget) -> Model:
-        rng = np.random.default_rng(abs(recipe.seed))
-        model = create.like(replace(recipe, budget=budget), vectors, front)
-        labels = model.lessons(vectors.values, vectors.require_labels()).arguments
-        rows = prototypes.seed_rows(cells, labels, min(model.view.rows, draft.rows), rng)
-        prototypes.install(
-            model.view,
-            cells,
-            descend(cells, labels, rows, rng, effort=0.6, jitter=draft.design.jitter)[0],
-        )
-        return model.copy(frozen=recipe.frozen)
-
-    return settle(recipe.budget, make, vectors.values)
+    return evolutive.fit_rows(recipe, vectors, front, draft.rows, EFFORT, draft.design.jitter)
 
 
 def around(
@@ -66,15 +50,11 @@ def front_of(recipe: Recipe, draft: Draft, vectors: Dataset) -> FrontEnd:
 def _beside(window: Window, recipe: Recipe) -> Recipe:
     """The recipe with what the window takes off its budgets."""
     budget, board, size = recipe.budget, recipe.budget.board, window.struct.size
-    return replace(
-        recipe,
-        budget=replace(
-            budget,
-            # Only a size that comes from the board is also held to what the board can save.
-            board=replace(board, state=max(board.state - size, 1)) if board else None,
-            ram=budget.ram and max(budget.ram - size, 1),
-            flash=budget.flash and max(budget.flash - flash_of(window), 1),
-        ),
+    return recipe.within(
+        # Only a size that comes from the board is also held to what the board can save.
+        board=replace(board, state=max(board.state - size, 1)) if board else None,
+        ram=budget.ram and max(budget.ram - size, 1),
+        flash=budget.flash and max(budget.flash - flash_of(window), 1),
     )
 
 

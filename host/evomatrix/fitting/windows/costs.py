@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from evomatrix.fitting.budget import limits_of
-from evomatrix.fitting.create import Recipe
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.signals.features import Measure as M
 from evomatrix.signals.window import Window
 

@@ -16,7 +16,6 @@ from evomatrix.signals.measures import TOP
 from evomatrix.signals.window import MAX_BIAS, Mix, Window
 
 SHRINKAGE = 0.1  # of the scatter within classes, toward a sphere
-LEAST_WEIGHT = 0.25  # so that a change in any feature can still make a window unknown
 MIX_SPREAD = 512  # what a mixed input spreads by, within and between classes
 EFFORT = 0.4
 
@@ -118,7 +117,7 @@ def draft(
     count = room.rows_beside(_with_inputs(window, inputs))
     rows = prototypes.seed_rows(z @ weights, labels, count, rng)
     if design.metric is Metric.WEIGHTS:
-        free = Projection(weights, weights != 0, least=LEAST_WEIGHT)
+        free = Projection.diagonal(len(columns))
         rows, weights = descend(z, labels, rows, rng, effort=EFFORT, projection=free)
     else:
         rows = descend(z @ weights, labels, rows, rng, effort=EFFORT, jitter=design.jitter)[0]

@@ -8,9 +8,9 @@ import numpy as np
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
 from evomatrix.fitting import create, prototypes
-from evomatrix.fitting.create import Recipe
 from evomatrix.fitting.listener import Listener
 from evomatrix.fitting.ranges import NORMAL
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.fitting.windows import held_out
 from evomatrix.fitting.windows.build import around, front_of
 from evomatrix.fitting.windows.cuts import Cut, Cutting, cuts_of, is_timed

@@ -10,8 +10,8 @@ from evomatrix.data.dataset import Dataset
 from evomatrix.data.windows import cut as cut_windows
 from evomatrix.errors import EvomatrixError
 from evomatrix.fitting.budget import Budget, estimate
-from evomatrix.fitting.create import Recipe
 from evomatrix.fitting.listener import Listener
+from evomatrix.fitting.recipe import Recipe
 from evomatrix.fitting.windows import designs, features, held_out
 from evomatrix.fitting.windows.build import build
 from evomatrix.fitting.windows.costs import Room, flash_of
@@ -95,7 +95,7 @@ class Study:
 
     def draft(self, design: Design, used: Array) -> Draft | None:
         x, labels, _ = self.pooled
-        rng = np.random.default_rng(abs(self.recipe.seed))
+        rng = self.recipe.generator()
         return designs.draft(design, self.pool, x[used], labels[used], self.room, rng)
 
     def weigh(self, design: Design, most_folds: int | None) -> None:
@@ -123,7 +123,7 @@ class Study:
         design = self.choice()
         folds = self.pooled[2]
         tests, right = [], []
-        quick = replace(self.recipe, budget=replace(self.recipe.budget, gauge=None, flash=None))
+        quick = self.recipe.within(gauge=None, flash=None)
         draft = self.draft(design, np.ones(len(folds), bool)) or self.scores[design][1]
         recipe = self.recipe.for_detector() if design.watchful else self.recipe
         model = build(recipe, draft, self.vectors(draft.window))
