@@ -11,6 +11,7 @@ import evomatrix
 from evomatrix import EvomatrixError
 from evomatrix.data.windows import vectors_for
 from evomatrix.fitting.listener import Listener
+from evomatrix.model.boards import find_board
 from evomatrix.targets.compare import check
 from evomatrix.targets.stress import extreme_steps
 from signal_support import dataset, hum, recordings
@@ -62,6 +63,27 @@ def test_one_command_turns_recordings_into_a_model_for_an_uno(tmp_path):
     assert report.exact and report.steps > 1200
     assert report.ram <= 1150 and report.flash <= 10_000
     assert report.timings["feed"].mean < 16e6 / 100 / 10
+
+
+@pytest.mark.parametrize("make", [evomatrix.fit, evomatrix.new])
+@pytest.mark.parametrize("kind", ["evolutive", "perceptron"])
+def test_with_no_budget_a_windowed_model_suits_an_uno(make, kind):
+    data = recordings(length=1200)
+    data = replace(data, values=np.tile(data.values, 2), columns=list("abcd"), units=[""] * 4)
+    assert len(make(data, window=128, kind=kind).state) <= find_board("uno").state
+
+
+@pytest.mark.parametrize(
+    "asked", [{"features": ["band"], "window": 512}, {"options": {"rows": 200}, "window": 32}]
+)
+def test_with_no_budget_what_an_uno_cannot_hold_is_still_made(asked):
+    model = evomatrix.fit(recordings(length=2100), **asked)
+    assert len(model.state) > find_board("uno").state
+
+
+def test_with_no_budget_many_classes_get_the_features_that_they_need():
+    data = recordings(each=1, length=200, periods=tuple(range(3, 43)))
+    assert evomatrix.new(data, window=64).front.window.inputs >= 12
 
 
 def test_a_users_program_gets_the_answers_of_the_pc(tmp_path):

@@ -62,6 +62,7 @@ def new(
     if chosen.kind.recalls and not cutting.stated:
         cutting = replace(cutting, form="table")
     label_column = None
+    make: recordings.Maker
     if like is not None and inputs is None and not ranges and table is None:
         dataset = as_dataset(like, labels, chosen.kind)
         dataset.require_no_doubt(chosen.kind)
@@ -69,9 +70,9 @@ def new(
         if target_for(chosen.kind, chosen.options, dataset):
             make = partial(recordings.for_number, data=dataset, cutting=cutting, make=create.like)
         elif may_be_recordings(like, cutting) and (
-            cut := recordings.choose_cut(chosen, dataset, cutting, listener or Listener())
+            windowed := recordings.learner(chosen, dataset, cutting, listener or Listener())
         ):
-            make = partial(recordings.like, data=dataset, cut=cut, cutting=cutting)
+            make = windowed
     elif like is None and table is not None and inputs is None:
         make = partial(create.from_table, table=read_table(table), ranges=ranges)
     elif like is None and table is None and ranges:
@@ -173,8 +174,8 @@ def _behind(
 
 
 def _fit_untaught(recipe: Recipe, data: Dataset, cutting: Cutting) -> Model:
-    if (cut := recordings.choose_cut(recipe, data, cutting, Listener())) is None:
+    if (make := recordings.learner(recipe, data, cutting, Listener())) is None:
         return fitting.fit(recipe, data)
-    model = recordings.like(recipe, data, cut, cutting)
+    model = make(recipe)
     own_rule.rehearse(model, vectors_for(model.front, data), recipe)
     return model.copy(frozen=recipe.frozen)

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.fitting.listener import Listener
@@ -28,8 +26,7 @@ def vectors_of(data: Dataset, recipe: Recipe, cutting: Cutting) -> Vectors:
     recipe = replace(recipe, budget=replace(recipe.budget, cycles=None, gauge=None))
     if (study := chosen_study(recipe, data, cutting, Listener())) is None:
         return Vectors(data)
-    design = study.choice()
-    draft = study.draft(design, np.ones(len(study.pooled[0]), bool)) or study.scores[design][1]
+    draft = study.best_draft()
     vectors = study.vectors(draft.window)
     held = next(held_out.masks(study.fold_of[vectors.recordings]), None)
     return Vectors(vectors, draft.window, held)

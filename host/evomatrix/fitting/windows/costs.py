@@ -1,17 +1,19 @@
 """What a window takes on an ATmega328P, and how much of that the budgets leave room for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evomatrix.fitting.budget import limits_of
 from evomatrix.fitting.recipe import Recipe
+from evomatrix.signals.features import Feature
 from evomatrix.signals.features import Measure as M
-from evomatrix.signals.window import Window
+from evomatrix.signals.window import Mix, Window
 
 AVR_CLOCK = 16e6
 CPU_SHARE = 0.08  # of a slow sensor's period, so that with the learner it stays under a tenth
 BURST_CYCLES = 1100  # a sample may always take this many, which keeps up with 12 kHz
 FLASH_SHARE = 0.3  # of a board, for the whole model, unless the user states a budget
-USUAL_RAM = 3072
+USUAL_RAM = 3072  # with no budget, for a model that is too large for the usual board
+FAIR_INPUTS = 12  # with fewer than these, many classes are not told apart
 MAX_ROW_BYTES = 2048
 
 #: Bytes of code, and the measures that need it.
@@ -52,6 +54,11 @@ def cycles_of(window: Window) -> float:
     return float(70 + 35 * sizes["channels"] + gathering)
 
 
+def with_inputs(window: Window, inputs: int) -> Window:
+    """The window with a mix of that size, for counting its costs."""
+    return replace(window, mix=Mix((), (0,) * inputs, 0)) if inputs else window
+
+
 @dataclass(frozen=True)
 class Room:
     """What a window and the rows behind it may take together."""
@@ -81,3 +88,10 @@ class Room:
         if not self.frozen:
             space = min(space, self.ram - window.struct.size)
         return max(int(space - 12 - 2 * max(self.classes + 6, 16)) // (window.inputs + 3), 0)
+
+    def is_ample(self, window: Window) -> bool:
+        """Whether two rows a class, of fair width, fit beside each channel's level and spread."""
+        channels = range(len(window.channels.columns))
+        plain = tuple(Feature(measure, c) for measure in (M.LEVEL, M.SPREAD) for c in channels)
+        least = with_inputs(replace(window, features=plain), FAIR_INPUTS)
+        return self.rows_beside(least) >= 2 * self.classes

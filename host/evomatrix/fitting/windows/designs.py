@@ -10,7 +10,7 @@ from evomatrix.arithmetic.twin import Array
 from evomatrix.fitting import prototypes
 from evomatrix.fitting.descent import Projection, descend
 from evomatrix.fitting.windows import features
-from evomatrix.fitting.windows.costs import Room
+from evomatrix.fitting.windows.costs import Room, with_inputs
 from evomatrix.signals.features import Feature, Measure
 from evomatrix.signals.measures import TOP
 from evomatrix.signals.window import MAX_BIAS, Mix, Window
@@ -114,7 +114,7 @@ def draft(
     z = (x[:, columns] - centres) / noises
 
     weights = _discriminants(z, labels, inputs) if inputs else np.eye(len(columns))
-    count = room.rows_beside(_with_inputs(window, inputs))
+    count = room.rows_beside(with_inputs(window, inputs))
     rows = prototypes.seed_rows(z @ weights, labels, count, rng)
     if design.metric is Metric.WEIGHTS:
         free = Projection.diagonal(len(columns))
@@ -148,7 +148,7 @@ def _choose(
         if len(columns) > design.most:
             return False
         window = features.measuring(pool, [pool.features[i] for i in columns])
-        rows = room.rows_beside(_with_inputs(window, inputs))
+        rows = room.rows_beside(with_inputs(window, inputs))
         return rows >= max(design.rows_a_class * room.classes, room.classes + 1)
 
     if not design.watchful:
@@ -169,11 +169,6 @@ def _choose(
     taken = {pool.features[i] for i in chosen}
     partial = Measure.BAND in design.measures and not bands <= taken
     return [] if partial else sorted(chosen)
-
-
-def _with_inputs(window: Window, inputs: int) -> Window:
-    """The window with a mix of that size, for counting its costs."""
-    return replace(window, mix=Mix((), (0,) * inputs, 0)) if inputs else window
 
 
 def _discriminants(z: Array, labels: Array, count: int) -> Array:

@@ -1,22 +1,30 @@
 """Choose how to cut raw recordings, or find that the data is better taken as a table."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
 from evomatrix.fitting import create, prototypes
+from evomatrix.fitting.budget import USUAL_BOARD
 from evomatrix.fitting.listener import Listener
 from evomatrix.fitting.ranges import NORMAL
 from evomatrix.fitting.recipe import Recipe
 from evomatrix.fitting.windows import held_out
 from evomatrix.fitting.windows.build import around, front_of
+from evomatrix.fitting.windows.costs import Room
 from evomatrix.fitting.windows.cuts import Cut, Cutting, cuts_of, is_timed
 from evomatrix.fitting.windows.study import EXAMPLES, TIE, Study
+from evomatrix.model.boards import find_board
 from evomatrix.model.kinds import find_kind
 from evomatrix.model.model import Model
+
+T = TypeVar("T")
+Maker = Callable[[Recipe], Model]
 
 CLASSES_TO_COME = 6  # that an empty learner leaves room for
 LEAST_NORMAL_WINDOWS = 20  # with fewer, a detector of single rows is the better founded
@@ -35,18 +43,34 @@ def all_normal(data: Dataset, listener: Listener) -> Dataset:
 
 def fit(recipe: Recipe, data: Dataset, cutting: Cutting, listener: Listener) -> Model | None:
     """The best model with a window, or None if the data is better taken as a table."""
-    study = chosen_study(recipe, data, cutting, listener)
-    return study.finish(listener) if study else None
+    if (study := chosen_study(recipe, data, cutting, listener)) is None:
+        return None
+    return _modestly(recipe, study.cut, lambda sized: study.finish(sized, listener))
 
 
-def choose_cut(recipe: Recipe, data: Dataset, cutting: Cutting, listener: Listener) -> Cut | None:
-    """How an empty learner should cut its data: as the user says, or else as `fit` would."""
+def learner(recipe: Recipe, data: Dataset, cutting: Cutting, listener: Listener) -> Maker | None:
+    """What makes an empty learner with a window: the one the user states, or else `fit`'s."""
     labelled = all_normal(data, Listener())
     if cutting.stated:
-        return next(iter(cuts_of(labelled, cutting)), None)
-    # Without labels to learn from, nothing can show that windows are better than rows.
-    study = None if recipe.kind.untaught else chosen_study(recipe, labelled, cutting, listener)
-    return study.cut if study else None
+        cuts = cuts_of(labelled, cutting)
+        study = Study(recipe, cuts[0], cutting) if cuts else None
+    else:
+        # Without labels to learn from, nothing can show that windows are better than rows.
+        study = None if recipe.kind.untaught else chosen_study(recipe, labelled, cutting, listener)
+    if study is None:
+        return None
+    cut, designs = study.cut, study.general_designs()
+
+    def make(sized: Recipe) -> Model:
+        """Its features must suit classes that are yet to come."""
+        roomy = Study(sized, cut, cutting, CLASSES_TO_COME)
+        if (draft := next(filter(None, map(roomy.draft, designs)), None)) is None:
+            raise roomy.too_small()
+        vectors = roomy.vectors(draft.window)
+        vectors = replace(vectors, labels=None) if data.labels is None else vectors
+        return create.like(sized, vectors, front_of(sized, draft, vectors))
+
+    return lambda asked: _modestly(asked, cut, make)
 
 
 def chosen_study(
@@ -56,8 +80,12 @@ def chosen_study(
     if not (cuts := cuts_of(data, cutting)):
         return None
     recipe.kind.choose(recipe.options)  # a bad option is no reason to fall back on a table
+
+    def best(sized: Recipe) -> Study:
+        return _best_study([Study(sized, cut, cutting) for cut in cuts], listener)
+
     try:
-        study = _best_study([Study(recipe, cut, cutting) for cut in cuts], listener)
+        study = _modestly(recipe, cuts[0], best)
     except EvomatrixError as error:
         if cutting.stated:
             raise
@@ -74,25 +102,6 @@ def chosen_study(
     return None
 
 
-def like(recipe: Recipe, data: Dataset, cut: Cut, cutting: Cutting) -> Model:
-    """An empty learner with a window. Its features must suit classes that are yet to come."""
-    study = Study(recipe, cut, cutting)
-    study.room = replace(study.room, classes=max(study.room.classes, CLASSES_TO_COME))
-    everything = np.ones(len(study.pooled[0]), bool)
-    general = [design for design in study.designs if design.watchful]
-    if cut.captures and len(data.classes) > 1:
-        # Captures that are badly aligned do better without their shape.
-        for design in general:
-            study.weigh(design, None)
-        general = [d for d, (score, _) in study.scores.items() if score >= study.score - 3 * TIE]
-    drafts = (study.draft(design, everything) for design in general)
-    if (draft := next(filter(None, drafts), None)) is None:
-        raise study.too_small()
-    vectors = study.vectors(draft.window)
-    vectors = replace(vectors, labels=None) if data.labels is None else vectors
-    return create.like(recipe, vectors, front_of(recipe, draft, vectors))
-
-
 def for_number(
     recipe: Recipe, data: Dataset, cutting: Cutting, make: Callable[[Recipe, Dataset], Model]
 ) -> Model:
@@ -100,11 +109,22 @@ def for_number(
     if not cutting.stated or cutting.form == "table":
         return make(recipe, data)
     general = replace(recipe, kind=find_kind("evolutive"), options={})
-    unlabelled = replace(data, labels=None)
-    cut = cuts_of(all_normal(unlabelled, Listener()), cutting)[0]
-    window = like(general, unlabelled, cut, cutting).front.window
+    empty = learner(general, replace(data, labels=None), cutting, Listener())
+    window = empty(general).front.window if empty else None
     assert window is not None
-    return around(window, recipe, data, make)
+    cut = Cut(window, replace(data, labels=None))
+    return _modestly(recipe, cut, lambda sized: around(window, sized, data, make))
+
+
+def _modestly(recipe: Recipe, cut: Cut, make: Callable[[Recipe], T]) -> T:
+    """With no limit on its size, make a model for the usual board, unless it needs a larger one."""
+    budget = recipe.budget
+    if budget.board is None and budget.ram is None and budget.flash is None:
+        usual = recipe.within(board=find_board(USUAL_BOARD))
+        if Room.of(usual, len(cut.samples.classes), None).is_ample(cut.window):
+            with suppress(EvomatrixError):  # any that is not about size comes again below
+                return make(usual)
+    return make(recipe)
 
 
 def _best_study(studies: list[Study], listener: Listener) -> Study:

@@ -1,5 +1,6 @@
 """Weigh the designs for one cut of some recordings on held-out folds, and make the best."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -24,24 +25,26 @@ from evomatrix.signals.window import Window
 
 EXAMPLES = 4000  # windows overlap, or leave gaps, so as to give about this many
 TIE = 0.01  # of accuracy: within it, the likelier cut and the more watchful design win
+NOT_VALIDATED = "There are too few recordings to hold any out, so the model is not validated."
 
 
 class Study:
     """The designs for one way of cutting the data."""
 
-    def __init__(self, recipe: Recipe, cut: Cut, cutting: Cutting) -> None:
+    def __init__(self, recipe: Recipe, cut: Cut, cutting: Cutting, least_classes: int = 0) -> None:
         self.recipe, self.cut = recipe, cut
         window = cut.window
         self.slides = window.least == window.length and not (window.hold or window.rows)
         self.samples, self.fold_of = held_out.split(
             cut.samples, window.length if self.slides or window.hold else None
         )
-        self.room = Room.of(recipe, len(cut.samples.classes), window.channels.rate)
+        classes = len(cut.samples.classes)
+        self.room = Room.of(recipe, max(classes, least_classes), window.channels.rate)
         self.measures = cutting.measures
         self.designs = [
             replace(design, measures=design.measures & cutting.measures)
             for design in (designs.for_captures(window) if cut.captures else DESIGNS)
-            if (design.watchful or (self.room.classes > 1 and not cut.spectra))
+            if (design.watchful or (classes > 1 and not cut.spectra))
             and (Measure.BAND in cutting.measures or Measure.BAND not in design.measures)
         ]
         #: The share of held-out windows that each design got right, and one draft of it.
@@ -93,7 +96,8 @@ class Study:
     def vectors(self, window: Window) -> Dataset:
         return cut_windows(replace(window, hop=self.stride), self.samples)
 
-    def draft(self, design: Design, used: Array) -> Draft | None:
+    def draft(self, design: Design, used: Array | slice = slice(None)) -> Draft | None:
+        """Fit a design to some of the pooled windows, by default all."""
         x, labels, _ = self.pooled
         rng = self.recipe.generator()
         return designs.draft(design, self.pool, x[used], labels[used], self.room, rng)
@@ -112,53 +116,67 @@ class Study:
             last = draft
         self.scores[design] = float(np.mean(right or [0])), last
 
-    def choice(self) -> Design:
+    def general_designs(self) -> list[Design]:
+        """Those that may suit other classes than these, the likeliest first."""
+        general = [design for design in self.designs if design.watchful]
+        if not self.cut.captures or len(self.samples.classes) == 1:
+            return general
+        # Captures that are badly aligned do better without their shape.
+        self.scores = {design: found for design, found in self.scores.items() if design.watchful}
+        for design in general:
+            if design not in self.scores:
+                self.weigh(design, None)
+        close = [d for d, (score, _) in self.scores.items() if score >= self.score - 3 * TIE]
+        return sorted(general, key=lambda design: design not in close)
+
+    def best_draft(self, used: Array | slice = slice(None)) -> Draft:
+        """The chosen design, fitted to some of the pooled windows if it can be."""
+        design = self._choice()
+        return self.draft(design, used) or self.scores[design][1]
+
+    def _choice(self) -> Design:
         """The most accurate design, or a watchful one that gives up little where that matters."""
         asked = self.recipe.states("false_alarms")
         tie = 3 * TIE if asked else TIE if self.score > 1 - 2 * TIE else 0
         return next(d for d, (score, _) in self.scores.items() if score >= self.score - tie)
 
-    def finish(self, listener: Listener) -> Model:
+    def finish(self, recipe: Recipe, listener: Listener) -> Model:
         """Make the best design from all the data, and validate it on the integer emulator."""
-        design = self.choice()
-        folds = self.pooled[2]
-        tests, right = [], []
-        quick = self.recipe.within(gauge=None, flash=None)
-        draft = self.draft(design, np.ones(len(folds), bool)) or self.scores[design][1]
-        recipe = self.recipe.for_detector() if design.watchful else self.recipe
-        model = build(recipe, draft, self.vectors(draft.window))
-        if "rows" in model.params and "rows" in model.kind.options:
-            quick = replace(quick, options={**quick.options, "rows": max(model.params["rows"], 2)})
-            quick = replace(quick, budget=Budget())
-        for done, held in enumerate(held_out.masks(folds)):
-            listener.advance(0.8 + 0.2 * done / (folds.max() + 1))
-            other = self.draft(design, ~held) or self.scores[design][1]
-            vectors = self.vectors(other.window)
-            unseen = self.fold_of[vectors.recordings] == folds[held][0]
-            tested, test = build(quick, other, vectors.take(~unseen)), vectors.take(unseen)
-            right += (tested.predict(test.values).labels == test.labels).tolist()
-            tests.append((tested, test.values))
-
-        found = []
-        if right and self.room.classes > 1:
-            found.append(f"{np.mean(right):.1%} right")
-        rate = model.kind.choose(self.recipe.options).get("false_alarms")
-        if right and rate and hasattr(model.view, "slack"):
+        draft = self.best_draft()
+        detector = recipe.for_detector() if draft.design.watchful else recipe
+        model = build(detector, draft, self.vectors(draft.window))
+        tests = list(self._tests(recipe, model, listener))
+        if not tests:
+            listener.tell(NOT_VALIDATED)
+            return model
+        right = np.concatenate([m.predict(test.values).labels == test.labels for m, test in tests])
+        found = [f"{right.mean():.1%} right"] if self.room.classes > 1 else []
+        rate = model.kind.choose(recipe.options).get("false_alarms")
+        if rate and hasattr(model.view, "slack"):
             apart = self.stride / draft.window.length
-            alarms = held_out.calibrate(model, tests, rate, apart)
+            alarms = held_out.calibrate(model, [(m, test.values) for m, test in tests], rate, apart)
             doubt = ", but these are too few to show it" if len(right) * apart * rate < 1 else ""
             found.append(f"{alarms:.1%} false alarms (the aim is {100 * rate:g}%{doubt})")
-        listener.tell(
-            f"On {len(right):,} windows of held-out recordings: {', '.join(found)}."
-            if found
-            else "There are too few recordings to hold any out, so the model is not validated."
-        )
-        model.trials = [
-            _trial(model, other, float(np.mean(right)) if d == design else score, d == design)
-            for d, (score, other) in (self.scores | {design: (0, draft)}).items()
-            if right
-        ]
+        said = f"On {len(right):,} windows of held-out recordings: {', '.join(found)}."
+        listener.tell(said if found else NOT_VALIDATED)
+        scores = self.scores | {draft.design: (float(right.mean()), draft)}
+        model.trials = [_trial(model, d, score, d is draft) for score, d in scores.values()]
         return model
+
+    def _tests(
+        self, recipe: Recipe, model: Model, listener: Listener
+    ) -> Iterator[tuple[Model, Dataset]]:
+        """For each fold, a model like this one that was made without it, and its windows."""
+        quick, folds = recipe.within(gauge=None, flash=None), self.pooled[2]
+        if "rows" in model.params and "rows" in model.kind.options:
+            options = {**recipe.options, "rows": max(model.params["rows"], 2)}
+            quick = replace(recipe, options=options, budget=Budget())
+        for done, held in enumerate(held_out.masks(folds)):
+            listener.advance(0.8 + 0.2 * done / (folds.max() + 1))
+            draft = self.best_draft(~held)
+            vectors = self.vectors(draft.window)
+            unseen = self.fold_of[vectors.recordings] == folds[held][0]
+            yield build(quick, draft, vectors.take(~unseen)), vectors.take(unseen)
 
 
 def _trial(model: Model, draft: Draft, accuracy: float, chosen: bool) -> Trial:
