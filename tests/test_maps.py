@@ -319,3 +319,14 @@ def test_a_feature_map_needs_a_unit_for_each_class():
     with pytest.raises(EvomatrixError, match="a unit for each"):
         empty("feature-map", *blobs(classes=5), grid="2x2")
     assert empty("feature-map", *blobs(inputs=60, classes=11)).view.rows >= 11
+
+
+@pytest.mark.parametrize("options", [{"last_rate": 0.6}, {"radius": 1, "last_radius": 2}])
+def test_a_schedule_that_would_grow_is_refused(options):
+    with pytest.raises(evomatrix.EvomatrixError, match="only decays"):
+        evomatrix.new(inputs=2, ranges=[(0, 9)], kind="som", options=options)
+
+
+def test_a_rate_below_the_usual_last_one_stays_level():
+    params = evomatrix.new(inputs=2, ranges=[(0, 9)], kind="som", options={"rate": 0.005}).params
+    assert params["last_rate"] == params["first_rate"]

@@ -12,10 +12,12 @@ from evomatrix.arithmetic.kind import Param, Task
 from evomatrix.arithmetic.layout import Field
 from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import View, twin, wide
+from evomatrix.errors import EvomatrixError
 
 STAGES = 64
 ORDERING = 48  # the stages in which the radius shrinks
 MAX_PACE = 65535
+LAST_RATE = 0.008
 STEPS_A_UNIT = 60
 RATES, RADII = (0.001, 0.9), (0.25, 255.0)
 
@@ -43,7 +45,7 @@ OPTIONS = {
         between=(STAGES, STAGES * MAX_PACE),
     ),
     "rate": Option(0.5, "share of the way that a winner moves, at first", between=RATES),
-    "last_rate": Option(0.008, "and at last", between=RATES),
+    "last_rate": Option(None, f"and at last; by default {LAST_RATE}", between=RATES),
     "radius": Option(
         None, "of the neighbourhood, at first; by default a third of the grid", between=RADII
     ),
@@ -89,12 +91,19 @@ def schedule_is_sound(m: View) -> bool:
 def plan(task: Task, sides: Sequence[int], widen: float) -> dict[str, int]:
     """`widen` scales the default radii, which are a Gaussian's."""
     options = task.options
+    for name in ("rate", "radius"):
+        first, final = options[name], options[f"last_{name}"]
+        if first and final and final > first:
+            raise EvomatrixError(
+                f"The {name} only decays, so last_{name}={final:g} cannot be above "
+                f"{name}={first:g}; lower the one or raise the other."
+            )
     last = options["last_radius"] or widen * min(max(max(sides) / 9, 0.5), 1.1)
     radius = options["radius"] or max(widen * max(sides) / 3, last)
     return {
         "pace": round((options["steps"] or STEPS_A_UNIT * prod(sides)) / STAGES),
         "first_rate": _rate_level(options["rate"]),
-        "last_rate": _rate_level(min(options["last_rate"], options["rate"])),
+        "last_rate": _rate_level(options["last_rate"] or min(LAST_RATE, options["rate"])),
         "first_radius": _radius_level(radius),
         "last_radius": _radius_level(min(last, radius)),
     }
