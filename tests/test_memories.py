@@ -273,3 +273,15 @@ def test_a_file_of_patterns_is_not_also_said_to_be_one_class(tmp_path):
     np.savetxt(data := tmp_path / "glyphs.csv", random_bits(3, 40), "%d", ",")
     said = cli("fit", data, "--kind", "hopfield", "-o", tmp_path / "m.evm").stderr
     assert "3 classes" in said and "file names" not in said
+
+
+def test_learn_keeps_the_patterns_of_unlabelled_files_apart(tmp_path):
+    bits, path = random_bits(5, 80), tmp_path / "m.evm"
+    copies = bits[4] ^ (np.random.default_rng(0).random((9, 80)) < 0.08)
+    cli("new", "--kind", "hopfield", "--inputs", 80, "--range", "0:1", "-o", path)
+    for name, rows in {"glyphs": bits[:2], "more": bits[2:4], "ring": copies}.items():
+        np.savetxt(data := tmp_path / f"{name}.csv", rows, "%d", ",")
+        cli("learn", path, data)
+    said = evomatrix.load(path).predict(bits)
+    assert list(said.labels) == ["glyphs-1", "glyphs-2", "more-1", "more-2", "ring"]
+    assert set(said.statuses) == {"known"}

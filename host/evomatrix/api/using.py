@@ -12,6 +12,7 @@ from evomatrix.data.read import Data, as_dataset
 from evomatrix.data.windows import vectors_for
 from evomatrix.errors import EvomatrixError, warn
 from evomatrix.fitting import score
+from evomatrix.fitting.kinds.memories import as_lessons
 from evomatrix.fitting.order import harm_of_order
 from evomatrix.model.model import Model, Predictions
 
@@ -22,7 +23,7 @@ def learn(model: Model, data: Data, labels: ArrayLike | None = None) -> int:
     Returns how many rows were far outside the scales. A class with mostly such rows is refused,
     because it could never be anything but unknown. A kind that learns untaught ignores labels.
     """
-    dataset = as_dataset(data, labels, model)
+    dataset = as_lessons(as_dataset(data, labels, model), model)
     vectors = vectors_for(model.front, dataset)
     if dataset.is_untaught_for(model.kind):
         model.observe(vectors.values)

@@ -18,6 +18,7 @@ from evomatrix.data.read import Data, as_dataset
 from evomatrix.data.windows import vectors_for
 from evomatrix.errors import EvomatrixError, warn
 from evomatrix.files import StrPath
+from evomatrix.fitting.kinds.memories import as_lessons
 from evomatrix.link import backups
 from evomatrix.link.device import Device, Where, connect
 from evomatrix.link.errors import LinkLost, Mismatch
@@ -170,6 +171,7 @@ def _vectors(model: Model, data: Rows, labels: ArrayLike | None, taught: bool) -
             raise EvomatrixError("Lines take one label for all, or carry their own.")
         return live_vectors(model.front, data, labels, taught)
     dataset = as_dataset(data, labels, model)
+    dataset = as_lessons(dataset, model) if taught else dataset
     vectors = vectors_for(model.front, dataset)
     model.front.to_inputs(vectors.values)
     if taught and (dataset.labels is not None or dataset.label_doubt):

@@ -17,6 +17,7 @@ from evomatrix.model.steps import Steps
 from evomatrix.network.associative import ORDERS, AssociativeMemory
 from evomatrix.network.feedback import MIDDLE
 
+COPIES = 0.5  # noisy copies of one pattern differ less than this share of what chance gives
 VOTES = 4  # lessons that make every bit of a pattern as sure as it gets
 NOISE = 0.08  # of the units are flipped in the cues that an order is tried on
 CUES = 400
@@ -29,9 +30,30 @@ def as_patterns(data: Dataset, listener: Listener) -> Dataset:
     """Without labels, each different row is a pattern, named by where it first stands."""
     if data.labels is not None and not (data.labels_guessed and len(data.classes) == 1):
         return data
-    _, firsts, groups = np.unique(data.values, axis=0, return_index=True, return_inverse=True)
     listener.tell("Nothing parts the rows into classes, so each is a pattern, named by its number.")
-    return replace(data, labels=(firsts[groups.ravel()] + 1).astype(str).astype(object))
+    return _numbered(data, "")
+
+
+def as_lessons(data: Dataset, model: Model) -> Dataset:
+    """A lone file that is new to a memory holds many patterns, unless its rows are copies of one.
+
+    They take the file's name too, or those of the next file would be mixed with them.
+    """
+    lone = data.labels_guessed and len(data.classes) == 1 and data.classes[0] not in model.labels
+    if not (lone and model.kind.recalls) or model.front.window or len(data) == 1:
+        return data
+    if data.values.var(axis=0, ddof=1).mean() <= COPIES * data.values.var():
+        return data
+    data.labels_to_teach(model)
+    name = data.classes[0]
+    warn(f"The rows differ, so each is a pattern, such as {name}-1; --as {name} makes them one.")
+    return _numbered(data, f"{name}-")
+
+
+def _numbered(data: Dataset, prefix: str) -> Dataset:
+    _, firsts, groups = np.unique(data.values, axis=0, return_index=True, return_inverse=True)
+    names = [f"{prefix}{first + 1}" for first in firsts[groups.ravel()]]
+    return replace(data, labels=np.array(names, object), labels_guessed=False)
 
 
 def by_consensus(recipe: Recipe, data: Dataset) -> Model:
