@@ -14,6 +14,7 @@ from distributed import LocalCluster
 import evomatrix
 from evolution_support import evolve, noisy
 from evomatrix import EvomatrixError, workers
+from evomatrix.arithmetic.twin import source_stamp
 from evomatrix.model.file import encode
 from evomatrix.workers import spread, working_on
 from support import cli, write_csv
@@ -116,3 +117,8 @@ def test_the_same_command_goes_on_after_ctrl_c(tmp_path):
     assert "Generation 1:" not in cli(*arguments, "--generations", 30).stderr
     unbroken = evolve(table, generations=evomatrix.load(model).lineage.history[-1].number)
     assert model.read_bytes() == encode(unbroken)
+
+
+def test_a_worker_that_imports_less_shares_the_compiled_code():
+    code = "from evomatrix.arithmetic import twin as t; print(t.source_stamp())"
+    assert int(subprocess.check_output([sys.executable, "-c", code])) == source_stamp()

@@ -1,5 +1,6 @@
 """Marks the functions that also exist in C, and holds the names that both sides share."""
 
+import re
 import zlib
 from collections.abc import Callable
 from enum import IntEnum
@@ -21,7 +22,6 @@ NONE = -1  # no row, or no class
 FAR = 2**31 - 1  # the distance to nothing
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_sources: set[str] = set()
 
 
 class Verb(IntEnum):
@@ -60,7 +60,6 @@ wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 def twin(function: _Function) -> _Function:
     """Let compiled code call a function. The same name, behind `evm_`, is in the C runtime."""
-    _sources.add(function.__code__.co_filename)
     register_jitable(function)
     return function
 
@@ -70,12 +69,15 @@ def lean_twin(function: _Function) -> _Function:
 
     numba then counts no references to the model's arrays, which can take most of a step's time.
     """
-    _sources.add(function.__code__.co_filename)
     register_jitable(_nrt=False)(function)
     return function
 
 
 @cache
 def source_stamp() -> int:
-    """A checksum of every twin's source, since numba's cache watches only the calling file."""
-    return zlib.crc32(b"".join(Path(source).read_bytes() for source in sorted(_sources)))
+    """A checksum of every twin's source, since numba's cache watches only the calling file.
+
+    It goes by the files, not by what is imported, so that workers find the same compiled code.
+    """
+    sources = map(Path.read_bytes, sorted(Path(__file__).parents[1].glob("*/*.py")))
+    return zlib.crc32(b"".join(text for text in sources if re.search(rb"@\w*twin\b", text)))
