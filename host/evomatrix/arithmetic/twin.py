@@ -1,6 +1,5 @@
 """Marks the functions that also exist in C, and holds the names that both sides share."""
 
-import re
 import zlib
 from collections.abc import Callable
 from enum import IntEnum
@@ -80,4 +79,4 @@ def source_stamp() -> int:
     It goes by the files, not by what is imported, so that workers find the same compiled code.
     """
     sources = map(Path.read_bytes, sorted(Path(__file__).parents[1].glob("*/*.py")))
-    return zlib.crc32(b"".join(text for text in sources if re.search(rb"@\w*twin\b", text)))
+    return zlib.crc32(b"".join(text for text in sources if b"twin\ndef " in text))
