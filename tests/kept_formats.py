@@ -8,6 +8,7 @@ import shutil
 import zlib
 from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -22,12 +23,32 @@ from evomatrix.link.lockstep import linked_state
 from evomatrix.model.kinds import KINDS
 from evomatrix.model.steps import Steps
 from evomatrix.targets.stress import extreme_steps, ordinary_inputs
+from signal_support import recordings
 from specimens import SPECIMENS, specimen
 from store_bench import SCHEMES, Bench, memory_of, small_store
+from support import blobs
 
 FOLDER = Path(__file__).parent / "format_1"
-#: These specimens have parts of a header that the first of each kind lacks.
-FRONT_ENDS = ["window-capture", "window-fft"]
+
+
+def _evolved():
+    return evomatrix.evolve(*blobs(), generations=2, select="both")
+
+
+def _searched():
+    """A model of a timed file, which keeps the designs that were tried."""
+    data = recordings()
+    rows = [[row / 50, *data.values[row], data.labels[row]] for row in range(len(data.values))]
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "log.csv")
+        np.savetxt(path, rows, "%s", ",", header="time,a (g),b (g),label", comments="")
+        return evomatrix.fit(path, ram=600)
+
+
+#: These have parts of a header that the first specimen of each kind lacks.
+EXTRAS = {"evolved": _evolved, "searched": _searched} | {
+    name: partial(specimen, name) for name in ("window-capture", "window-fft", "evolutive-behind")
+}
 
 
 def answers(model, inputs):
@@ -41,14 +62,13 @@ def answers(model, inputs):
 def add_missing(kinds=()):
     """Keep the first specimen of some kinds, or of all, and return the names that were added."""
     firsts = {specimen(name).kind.name: name for name in reversed(SPECIMENS)}
-    wanted = {kind: firsts[kind] for kind in kinds or KINDS}
-    if "evolutive" in wanted:
-        wanted |= {name: name for name in FRONT_ENDS}
+    wanted = {kind: partial(specimen, firsts[kind]) for kind in kinds or KINDS}
+    wanted |= {} if kinds else EXTRAS
     missing = [name for name in wanted if not (FOLDER / name).exists()]
     for name in missing:
         with TemporaryDirectory() as scratch:
             (folder := Path(scratch, name)).mkdir()
-            _write(folder, specimen(wanted[name]))
+            _write(folder, wanted[name]())
             shutil.copytree(folder, FOLDER / name)
     return missing
 

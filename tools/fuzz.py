@@ -20,7 +20,7 @@ def main() -> None:
     chosen, further = parser.parse_known_args()
     print(f"To repeat this run: --effort {chosen.effort} --seed {chosen.seed}", flush=True)
     how = {"EVOMATRIX_FUZZ_EFFORT": str(chosen.effort), "EVOMATRIX_FUZZ_SEED": str(chosen.seed)}
-    tests = sorted(ROOT.glob("tests/test_fuzz_*.py"))
+    tests = [*sorted(ROOT.glob("tests/test_fuzz_*.py")), ROOT / "tests/test_link.py"]
     command = [sys.executable, "-m", "pytest", "-q", "--tb=short", *map(str, tests), *further]
     sys.exit(subprocess.call(command, cwd=ROOT, env=os.environ | how))
 
