@@ -21,6 +21,11 @@ def backups(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def no_port_of_the_users(monkeypatch):
+    monkeypatch.delenv("EVOMATRIX_PORT", raising=False)
+
+
 @pytest.fixture
 def in_scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -122,6 +122,9 @@ class Desk(ExitStack):
         if not (words := shlex.split(line, comments=True)):
             return ""
         program, *words = words
+        if program == "export":
+            name, value = words[0].split("=")
+            return self.patch.setenv(name, *self.expand(value))
         words += SHORTENED.get(words[0], [])
         words = [each for word in words for each in self.expand(word)]
         if program == "evomatrix":

@@ -65,6 +65,31 @@ def test_classes_rename_and_forget():
     assert [(c["label"], c["name"]) for c in listed] == [(0, "door open"), (2, "c2")]
 
 
+def test_what_stands_for_nothing_yet_is_marked_or_left_out(folder):
+    assert cli("classes", "m.evm").stdout.count("not taught yet") == 3
+    write_csv(folder / "two.csv", [[0, 0], [900, 900]] * 5)
+    cli("fit", "two.csv", "--kind", "gar", "--set", "rows=6", "-o", "gar.evm")
+    for command in "classes", "inspect":
+        assert cli(command, "gar.evm").stdout.count("unit-") == 2
+    assert [unit["empty"] for unit in cli_json("classes", "gar.evm")] == [False] * 2 + [True] * 4
+
+
+def test_a_detector_is_also_scored_on_its_own_classes(folder):
+    values, labels = blobs()
+    for name in "c0", "c1", "c2":
+        write_csv(folder / f"{name}.csv", values[labels == name])
+    cli("fit", "c0.csv", "c2.csv", "-o", "two.evm")
+    scored = cli("eval", "two.evm", "c0.csv", "c1.csv", "c2.csv")
+    assert "Accuracy 66.7%" in scored.stdout and "the accuracy is 100.0%" in scored.stdout
+    assert "labels come from" in scored.stderr
+    assert cli("eval", "two.evm", "c0.csv", "c2.csv").stderr == ""
+
+
+def test_a_slip_of_the_output_is_refused_before_the_work(monkeypatch):
+    monkeypatch.setattr("evomatrix.cli.making.listening", pytest.fail)
+    assert "is not a model file" in refused("fit", "train.csv", "-o", "test.csv")
+
+
 def test_a_label_is_never_a_formula_in_a_spreadsheet(folder):
     cli("learn", "m.evm", "train.csv")
     cli("classes", "m.evm", "--rename", "c0", "=1+1", "--rename", "c1", "-1")
@@ -86,7 +111,7 @@ def test_a_label_is_never_a_formula_in_a_spreadsheet(folder):
         ("learn m.evm narrow.csv", "s2"),
         ("learn m.evm far.csv", "far outside"),
         ("new --like train.csv -o train.csv", "not a model file"),
-        ("fit train.csv -o .", "not a file"),
+        ("fit train.csv -o .", "is a directory"),
         ("new --like train.csv --ram 20 -o m.evm", "--ram"),
         ("new --like train.csv --flash 200 -o m.evm", "--flash"),
         ("new --like train.csv --cycles 10 -o m.evm", "--cycles"),

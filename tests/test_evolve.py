@@ -319,7 +319,7 @@ def test_recordings_get_a_window():
         (("--weights", "trained", "--local-search", "off"), "leave out --local-search"),
         (("--starts", 5), "for --weights trained"),
         (("--select", "windows", "--local-search", "off"), "no windows"),
-        (("-o", "."), "not a file"),
+        (("-o", "."), "is a directory"),
         (("--front", __file__), "name a folder"),
         (("--as", "all"), "one class"),
         (("--scheduler", "here"), "not both"),

@@ -12,7 +12,7 @@ import evomatrix
 from evomatrix import EvomatrixError
 from evomatrix.data.text import MAX_LINE_CHARS
 from evomatrix.link.frames import Reply, Splitter, wrap
-from evomatrix.link.operations import back_up
+from evomatrix.link.states import back_up
 from fuzzing import examples
 from link_support import Tap, host_board, line_to
 from specimens import specimen

@@ -7,10 +7,11 @@ import time
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_iris
 
 import evomatrix
 from evomatrix.errors import EvomatrixError, EvomatrixWarning
-from evomatrix.link import operations
+from evomatrix.link import states
 from evomatrix.link.errors import LinkLost, Mismatch, NoAnswer, WrongFirmware
 from evomatrix.link.lockstep import linked_state
 from fuzzing import EFFORT, rng_for, spoil
@@ -93,6 +94,13 @@ def test_what_learn_refuses_never_reaches_the_board(bench):
     assert not model.names
 
 
+def test_teach_warns_as_learn_does_of_an_order_that_spoils_a_net():
+    values, labels = (part[::2] for part in load_iris(return_X_y=True))
+    model = evomatrix.new(values, labels, kind="adaline")
+    with host_board(model, sanitized=False) as board, pytest.warns(match="shuffle the rows"):
+        evomatrix.teach(model, values, labels, port=line_to(board))
+
+
 def test_lines_are_taught_as_they_come_and_saved_if_they_go_bad(bench):
     board, model, values, _ = bench
     expected = learned(model, values, ["a"] * len(values))
@@ -114,7 +122,7 @@ def test_push_backs_up_and_the_backup_can_be_pushed_back(bench):
     board, model, values, labels = bench
     old = evomatrix.teach(model, values, labels, port=line_to(board))
     new = learned(model, values[:40], ["other"] * 40)
-    raw = operations.back_up(port=line_to(board))
+    raw = states.back_up(port=line_to(board))
     backup = evomatrix.load(evomatrix.push(new, port=noisy(line_to(board), 0.01)))
     assert (backup.state, backup.labels) == (old.state, old.labels)
     assert evomatrix.pull(model, port=line_to(board)).state == new.state
@@ -122,6 +130,14 @@ def test_push_backs_up_and_the_backup_can_be_pushed_back(bench):
     assert evomatrix.pull(model, port=line_to(board)).state == old.state
     with pytest.raises(EvomatrixError, match="backup of this model"):
         evomatrix.push(learner(inputs=3)[0], port=line_to(board), state=raw["model"])
+
+
+def test_a_push_of_a_kind_without_classes_names_the_units_that_are_lost():
+    model, values, _ = learner(inputs=2, rows=20, kind="gar")
+    with host_board(model, sanitized=False) as board:
+        evomatrix.teach(model, values, port=line_to(board))
+        with pytest.warns(match=r"no longer knows 'unit-0'.* has not learned\.$"):
+            evomatrix.push(model, port=line_to(board))
 
 
 def test_a_push_that_is_cut_anywhere_leaves_the_old_state_or_the_new(bench):

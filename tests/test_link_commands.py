@@ -63,6 +63,19 @@ def test_pulling_over_a_model_file_keeps_what_it_knew(name, desk):
     assert "knew before" not in cli(*pull).stderr
 
 
+def test_the_port_may_be_in_the_environment_and_pull_needs_no_output(desk, monkeypatch):
+    monkeypatch.setenv("EVOMATRIX_PORT", desk.pty.name)
+    assert "saved its 1 class." in cli("teach", desk.path, desk.data, "--as", "new").stderr
+    assert "Only a board has learned 'new'" in cli("classes", desk.path).stderr
+    assert "learned nothing" in cli("eval", desk.path, desk.data).stderr
+    cli("pull", desk.path)
+    assert cli("classes", desk.path).stderr == cli("eval", desk.path, desk.data).stderr == ""
+    assert cli_json("predict", desk.path, desk.data)[0]["label"] == "new"
+    monkeypatch.setenv("EVOMATRIX_PORT", str(desk.tmp_path / "gone"))
+    assert "unset EVOMATRIX_PORT" in refused("pull", desk.path)
+    cli("pull", desk.path, *desk.port)
+
+
 def test_new_names_reach_the_model_file_and_its_state_stays(desk):
     cli("teach", desk.path, desk.data, "--as", "caído", *desk.port)
     said = cli("monitor", desk.path, "--rows", 4, "--json", *desk.port, stdin="door open\n")
@@ -136,6 +149,9 @@ class Printer:
         said, self.left = self.left[:7], self.left[7:]
         return said or self.after()
 
+    def write(self, content):
+        pytest.fail("`capture` only listens.")
+
     def now(self):
         return self.time
 
@@ -155,7 +171,11 @@ def test_capture_keeps_gestures_and_labels_and_adds_to_a_file(tmp_path):
     before = path.read_bytes()
     with pytest.raises(EvomatrixError, match="other columns"):
         evomatrix.capture(path, "x", port=Printer(b"t:1 h:2\n" * 5))
-    for text, message in ((b"", "no line in 8 s"), (b"\xf0\x86\xfe" * 99, "check --baud")):
+    for text, message in (
+        (b"", "no line in 8 s"),
+        (b"\xf0\x86\xfe\n" * 99, "check --baud"),
+        (b"idle known\r\n" * 3, "such as 'idle known'"),
+    ):
         with pytest.raises(EvomatrixError, match=message):
             evomatrix.capture(path, "x", port=Printer(text))
     assert path.read_bytes() == before

@@ -14,7 +14,7 @@ import serial
 
 import evomatrix
 from evomatrix import EvomatrixError
-from evomatrix.cli.link import stdin_is_a_file
+from evomatrix.cli import stdin
 from evomatrix.cli.output import print_csv, settle_encodings
 from evomatrix.link.flash import board_on
 from evomatrix.link.ports import open_port
@@ -87,11 +87,19 @@ def test_a_terminal_keeps_its_code_page_and_shows_the_rest_as_escapes(page, euro
     assert screen.getvalue().decode(page) == f"\\u9580 öffnet {euro}\n"
 
 
+def test_a_name_is_typed_in_the_terminals_own_encoding(monkeypatch):
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard, "wb", 0) as keys, os.fdopen(terminal, encoding="cp1252") as typed:
+        monkeypatch.setattr(sys, "stdin", typed)
+        keys.write("caído\n\x04".encode("cp1252"))
+        assert next(filter(None, stdin.typed_lines())) == ["caído\n"]
+
+
 def test_a_pipe_that_claims_to_be_seekable_is_no_file(monkeypatch):
     ends = os.pipe()
     pipe = SimpleNamespace(fileno=lambda: ends[0], seekable=lambda: True, isatty=lambda: False)
     monkeypatch.setattr(sys, "stdin", pipe)
-    assert not stdin_is_a_file()
+    assert not stdin.is_a_file()
     for end in ends:
         os.close(end)
 

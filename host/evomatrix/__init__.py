@@ -34,18 +34,18 @@ _HOMES = {
     "new": "api.making",
     "observe": "api.using",
     "predict": "api.using",
-    "pull": "link.operations",
-    "push": "link.operations",
+    "pull": "link.states",
+    "push": "link.states",
     "read": "data.read",
     "report": "reporting.page",
     "save": "model.file",
     "select": "api.making",
     "sim": "virtual.sim",
-    "stream": "link.operations",
+    "stream": "link.vectors",
     "strings": "data.strings",
-    "teach": "link.operations",
+    "teach": "link.vectors",
     "verify": "targets.verify",
-    "verify_board": "link.operations",
+    "verify_board": "link.verify",
 }
 __all__ = ["EvomatrixError", "EvomatrixWarning", "__version__"]
 __all__ += list(_HOMES)

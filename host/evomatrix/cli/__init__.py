@@ -16,6 +16,7 @@ from evomatrix.version import __version__
 _MODULES = (
     "demo",
     "making",
+    "classes",
     "evolve",
     "merge",
     "using",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 import evomatrix
-from evomatrix.cli import options
+from evomatrix.cli import options, stdin
 from evomatrix.cli.output import note, printable
 from evomatrix.errors import EvomatrixError
 
@@ -65,7 +65,7 @@ def ask(
                 learn=not no_learn,
             )
         except EvomatrixError as error:
-            if words or not sys.stdin.isatty():
+            if words or not stdin.is_typed():
                 raise
             note(f"Error: {error}")
             continue
@@ -79,21 +79,10 @@ def ask(
             note(f"Added the case to {printable(said.learned)} in {output or model_path}.")
 
 
-def _read(prompt: str) -> str | None:
-    """A line of standard input, or None at its end. The prompt stays out of the results."""
-    from evomatrix.data.text import MAX_LINE_CHARS, line_too_long
-
-    click.echo(prompt, nl=not sys.stdin.isatty(), err=True)
-    line = sys.stdin.readline(MAX_LINE_CHARS)
-    if len(line) == MAX_LINE_CHARS:
-        raise line_too_long("Standard input")
-    return line.strip() if line else None
-
-
 def _typed_cases(symptoms: list[str]) -> Iterator[list[str]]:
     end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
     note(f"Symptoms: {printable(', '.join(symptoms))}.")
-    while (line := _read(f"Case, as name=weight, name, ... ({end} ends): ")) is not None:
+    while (line := stdin.answer(f"Case, as name=weight, name, ... ({end} ends): ")) is not None:
         if line:
             yield [line]
 
@@ -130,13 +119,13 @@ def _parse(words: Sequence[str], symptoms: list[str]) -> "Case":
 def _question(model: "Model") -> "Answer | None":
     from evomatrix.consult import spelling
 
-    if not (answer := _read("What is the diagnosis? (Enter skips) ")):
+    if not (answer := stdin.answer("What is the diagnosis? (Enter skips) ")):
         note("Nothing was learned; --diagnosis NAME answers from a script.")
         return None
     name = spelling(model, answer)
     if name in model.labels:
         return name, ""
-    return name, _read(f"What is the treatment for {printable(name)}? ") or ""
+    return name, stdin.answer(f"What is the treatment for {printable(name)}? ") or ""
 
 
 def _print(said: "Consultation") -> None:

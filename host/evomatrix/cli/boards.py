@@ -8,7 +8,6 @@ import click
 import evomatrix
 from evomatrix.cli import options
 from evomatrix.cli.firmware import as_plain
-from evomatrix.cli.link import port_option
 from evomatrix.cli.output import note, print_json
 
 _what_argument = click.argument("what", metavar="(MODEL | PROJECT)")
@@ -17,7 +16,7 @@ _what_argument = click.argument("what", metavar="(MODEL | PROJECT)")
 @click.command()
 @_what_argument
 @options.board_option
-@port_option
+@options.port_option
 @options.json_option
 def flash(what: str, board: str | None, port: str | None, as_json: bool) -> None:
     """Build and upload firmware, then check the board against the emulator."""
@@ -55,7 +54,7 @@ def sim(what: str, board: str | None, storage: str | None, speed: float) -> None
             signal.signal(stop, lambda *_: unplugged.set())
         signal.signal(signal.SIGUSR1, lambda *_: port.cut_power())
         click.echo(port.name)
-        note("Give this as --port. Ctrl-C unplugs the board.")
+        note("Give this as --port, or set EVOMATRIX_PORT to it. Ctrl-C unplugs the board.")
         while not unplugged.wait(0.2):
             pass
 

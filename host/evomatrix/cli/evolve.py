@@ -17,7 +17,6 @@ from evomatrix.cli.options import Command, Reader
 from evomatrix.cli.output import note, print_json, print_table, printable
 from evomatrix.cli.recordings import cutting_options
 from evomatrix.evolution.settings import CHOICES, GENERATIONS, Settings
-from evomatrix.files import refuse_to_replace
 
 if TYPE_CHECKING:
     from evomatrix.evolution.run import Progress
@@ -86,11 +85,6 @@ def evolve(
 
     If it is stopped, the same command goes on from the last whole generation.
     """
-    from evomatrix.model.file import MAGIC
-
-    refuse_to_replace(output, MAGIC, "a model file")
-    if Path(output).is_dir():
-        raise click.UsageError(f"-o names the folder {output}, and not a file")
     more["encoding"] = more.pop("genome")
     dataset, kept = read(data), Path(checkpoint or f"{output}.checkpoint")
     if kept.resolve() == Path(output).resolve():

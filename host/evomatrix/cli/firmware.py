@@ -7,7 +7,6 @@ import click
 
 import evomatrix
 from evomatrix.cli import options
-from evomatrix.cli.link import name_option, port_option
 from evomatrix.cli.options import Reader
 from evomatrix.cli.output import note, print_json, print_table, working
 
@@ -42,14 +41,16 @@ def export(
         model, output, name=name, format=format_, board=board, example=example
     ):
         click.echo(path)
+    if format_ in ("arduino", "platformio"):
+        note(f"Put your sensor code in the sketch's readSensors; `flash {output}` uploads it.")
 
 
 @click.command()
 @options.model_argument
-@click.argument("data", nargs=-1)
+@options.optional_data_argument
 @options.board_option
-@port_option
-@name_option
+@click.option("--port", help="Check the board on this port, and no simulated chip.")
+@options.name_option
 @click.option("--target", "targets", multiple=True, help="A name from `evomatrix doctor`.")
 @options.json_option
 @options.reading_options

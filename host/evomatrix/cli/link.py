@@ -1,34 +1,24 @@
 """Commands that talk to a board over its serial port."""
 
-import io
-import itertools
-import os
-import stat
 import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import evomatrix
-from evomatrix.cli import options
-from evomatrix.cli.making import counted, save
+from evomatrix.cli import options, stdin
+from evomatrix.cli.making import save
 from evomatrix.cli.options import Reader
-from evomatrix.cli.output import note, print_predictions, working
+from evomatrix.cli.output import counted, examples_of, note, print_predictions, working
+from evomatrix.errors import counting
 
 if TYPE_CHECKING:
-    from evomatrix.link.operations import Rows
+    from evomatrix.link.vectors import Rows
     from evomatrix.model.model import Model
 
-port_option = click.option("--port", help="Needed only if several boards are plugged in.")
-name_option = click.option("--name", help="Needed only if the sketch has the model twice.")
-data_or_stdin = click.argument("data", nargs=-1)
-
-#: Standard input that ends within this many seconds is read as a file is, and otherwise by line.
-WHOLE_INPUT_TIME = 0.5
 #: Reading options that need all of the data.
 _WHOLE_DATA_OPTIONS = ("label", "label_from", "columns", "ignore", "axes", "decimal", "encoding")
 
@@ -67,52 +57,24 @@ class _Counter:
         self.shown.update(f"{self._doing}: {self.rows:,} rows")
 
 
-def stdin_is_a_file() -> bool:
-    with suppress(io.UnsupportedOperation):
-        if stat.S_ISFIFO(os.fstat(sys.stdin.fileno()).st_mode):
-            return False  # on Windows a pipe claims to be seekable
-    return sys.stdin.seekable() and not sys.stdin.isatty()
-
-
-def stdin_lines() -> Iterator[bytes]:
-    """For a thread that may outlive the command, and so must not hold the lock of sys.stdin."""
-    from evomatrix.data.text import MAX_LINE_CHARS, line_too_long
-
-    with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as stream:
-        while line := stream.readline(MAX_LINE_CHARS):
-            if len(line) == MAX_LINE_CHARS:
-                raise line_too_long("Standard input")
-            yield line
-
-
 def _rows(data: tuple[str, ...], read: Callable[..., "Rows"]) -> "Rows":
     """Files as a dataset, and standard input as one too, unless it is still arriving."""
-    from evomatrix.link.live import as_they_come
-
-    given = click.get_current_context().params
     if data not in ((), ("-",)):
         return read(data)
-    if sys.stdin is None or (not data and sys.stdin.isatty()):
+    if sys.stdin is None or (not data and stdin.is_typed()):
         raise click.UsageError("Give DATA, or - to type rows")
-    if stdin_is_a_file() or any(given[option] for option in _WHOLE_DATA_OPTIONS):
+    given = click.get_current_context().params
+    if any(given[option] for option in _WHOLE_DATA_OPTIONS):
         return read(["-"])
-    arriving = as_they_come(stdin_lines(), WHOLE_INPUT_TIME / 10)
-    start, deadline = [], time.monotonic() + WHOLE_INPUT_TIME
-    for lines in arriving:
-        start += lines
-        if time.monotonic() > deadline:
-            rest = itertools.chain.from_iterable(arriving)
-            return (line.decode(errors="replace") for line in itertools.chain(start, rest))
-    sys.stdin = io.TextIOWrapper(io.BytesIO(b"".join(start)))
-    return read(["-"])
+    return stdin.lines_if_it_goes_on() or read(["-"])
 
 
 @click.command()
 @options.model_argument
-@data_or_stdin
-@port_option
-@name_option
-@click.option("--untaught", is_flag=True, help="Ignore labels, and let classes form unnamed.")
+@options.optional_data_argument
+@options.port_option
+@options.name_option
+@options.untaught_option
 @options.reading_options
 def teach(
     model_path: str,
@@ -138,18 +100,18 @@ def teach(
             on_names=names_keeper(model, model_path),
             on_rows=counter.add,
         )
-    noun = "windows" if model.front.window else "rows"
     note(
-        f"The board learned {counter.rows:,} {noun} as the emulator did, and saved its "
-        f"{counted(known)}. {model_path} lacks these lessons until you `pull` them into it."
+        f"The board learned {counting(counter.rows, examples_of(model))} as the emulator did, and "
+        f"saved its {counted(known, learned=True)}. {model_path} lacks these lessons until you "
+        "`pull` them into it."
     )
 
 
 @click.command()
 @options.model_argument
-@data_or_stdin
-@port_option
-@name_option
+@options.optional_data_argument
+@options.port_option
+@options.name_option
 @options.json_option
 @options.reading_options
 def stream(
@@ -161,7 +123,7 @@ def stream(
     read: Reader,
 ) -> None:
     """Have a board predict rows from files or stdin."""
-    from evomatrix.link.operations import stream_batches
+    from evomatrix.link.vectors import stream_batches
 
     model = evomatrix.load(model_path)
     rows = _rows(data, partial(read, labelled=False, taker=model))
@@ -171,14 +133,14 @@ def stream(
 
 @click.command()
 @options.model_argument
-@options.output_option
-@port_option
-@name_option
-def pull(model_path: str, output: str, port: str | None, name: str | None) -> None:
-    """Copy what a board has learned to a model file."""
+@options.other_output_option
+@options.port_option
+@options.name_option
+def pull(model_path: str, output: str | None, port: str | None, name: str | None) -> None:
+    """Copy what a board has learned into a model file, which is backed up first."""
     from evomatrix.link.backups import keep_file
 
-    model = evomatrix.load(model_path)
+    model, output = evomatrix.load(model_path), output or model_path
     with working("Reading the board"):
         pulled = evomatrix.pull(model, port=port, name=name)
     if backup := keep_file(output, pulled):
@@ -188,8 +150,8 @@ def pull(model_path: str, output: str, port: str | None, name: str | None) -> No
 
 @click.command()
 @options.model_argument
-@port_option
-@name_option
+@options.port_option
+@options.name_option
 @click.option("--state", metavar="FILE", help="Push this .state backup of MODEL instead.")
 def push(model_path: str, port: str | None, name: str | None, state: str | None) -> None:
     """Replace what a board has learned, after backing it up."""
@@ -202,7 +164,7 @@ def push(model_path: str, port: str | None, name: str | None, state: str | None)
 @click.command()
 @click.option("-o", "--output", help="The CSV file to write or add to. The default is stdout.")
 @click.option("--as", "--label", "label", metavar="CLASS", help="The class of what is recorded.")
-@port_option
+@options.port_option
 @click.option("--baud", default=115200, type=click.IntRange(min=1), show_default=True)
 @click.option("--rows", type=click.IntRange(min=1), help="Stop after this many.")
 @click.option("--seconds", type=click.FloatRange(0, min_open=True), help="Stop after this long.")

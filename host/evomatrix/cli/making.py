@@ -7,11 +7,12 @@ import click
 import evomatrix
 from evomatrix.cli import options
 from evomatrix.cli.options import Reader
-from evomatrix.cli.output import describe_window, note, print_json, print_table, printable
+from evomatrix.cli.output import counted, describe_window, examples_of, note, unlearned
 from evomatrix.cli.recordings import cutting_options, listening
 from evomatrix.errors import counting
 
 if TYPE_CHECKING:
+    from evomatrix.data.dataset import Dataset
     from evomatrix.model.model import Model
 
 
@@ -29,16 +30,9 @@ def _parse_ranges(_: Any, __: Any, texts: tuple[str, ...]) -> list[tuple[float, 
     return ranges
 
 
-def counted(model: "Model") -> str:
-    if target := model.front.target:
-        return f"estimate of the number {printable(target.name)}"
-    count = sum(label is not None for label in model.labels)
-    return counting(count, model.noun)
-
-
 def save(model: "Model", path: str) -> None:
     evomatrix.save(model, path)
-    free = len(model.labels) - len(model.learned) if model.noun == "units" and model.learned else 0
+    free = len(unlearned(model)) if model.noun == "units" else 0
     holds = counted(model) + (f" ({free:,} free)" if free else "")
     note(f"Wrote {path}: {model.kind.name}, {holds}, {len(model.state):,} B of state.")
 
@@ -116,7 +110,7 @@ def fit(
 @options.model_argument
 @options.data_argument
 @options.other_output_option
-@click.option("--untaught", is_flag=True, help="Ignore labels, and let classes form unnamed.")
+@options.untaught_option
 @options.reading_options
 def learn(
     model_path: str, data: tuple[str, ...], output: str | None, untaught: bool, read: Reader
@@ -124,58 +118,32 @@ def learn(
     """Learn in one pass, with the board's own rule."""
     model = evomatrix.load(model_path)
     dataset = read(data, labelled=not untaught, taker=model)
-    noun = "samples" if model.front.window and not model.front.window.rows else "rows"
+    rows = _how_much(model, dataset)
     if dataset.is_untaught_for(model.kind):
         strange = (evomatrix.observe(model, dataset).statuses == "unknown").mean()
         unknown = f"; {strange:.1%} were unknown as they came" if model.kind.untaught else ""
-        note(f"Learned {len(dataset):,} {noun} untaught{unknown}.")
+        note(f"Learned {rows} untaught{unknown}.")
     elif dataset.labels is None and not dataset.label_doubt:
         before = set(model.labels)
         said = evomatrix.observe(model, dataset)
         strange = (said.statuses == "unknown") | [name not in before for name in said.labels]
         formed = [name for name in model.labels if name and name not in before]
         note(
-            f"Learned {len(dataset):,} {noun} untaught; {strange.mean():.1%} fitted no earlier "
+            f"Learned {rows} untaught; {strange.mean():.1%} fitted no earlier "
             f"class, and {'these formed: ' + ', '.join(formed) if formed else 'none formed'}."
         )
     else:
         far = evomatrix.learn(model, dataset)
-        which = "windows" if model.front.window else "of them"
-        clamped = f", {far:,} {which} far outside the scales" if far else ""
-        note(f"Learned {len(dataset):,} {noun}{clamped}.")
+        clamped = f", with {counting(far, examples_of(model))} far outside the scales"
+        note(f"Learned {rows}{clamped if far else ''}.")
     save(model, output or model_path)
 
 
-@click.command()
-@options.model_argument
-@click.option("--rename", nargs=2, multiple=True, metavar="OLD NEW", help="Needs no reflash.")
-@click.option("--forget", multiple=True, metavar="NAME", help="Drop a class and its name.")
-@options.other_output_option
-@options.json_option
-def classes(
-    model_path: str,
-    rename: tuple[tuple[str, str], ...],
-    forget: tuple[str, ...],
-    output: str | None,
-    as_json: bool,
-) -> None:
-    """List, rename or forget classes."""
-    model = evomatrix.load(model_path)
-    for name in forget:
-        model.forget(name)
-    for name, new_name in rename:
-        model.rename(name, new_name)
-    if rename or forget or output:
-        save(model, output or model_path)
-    listed = [
-        {"label": label, "name": name, "identity": model.identities[label]}
-        for label, name in enumerate(model.labels)
-        if name is not None
-    ]
-    if as_json:
-        print_json(listed)
-    else:
-        print_table(["label", "name", "identity"], (list(entry.values()) for entry in listed))
+def _how_much(model: "Model", dataset: "Dataset") -> str:
+    if not model.front.window or model.front.window.rows:
+        return counting(len(dataset), "rows")
+    recordings = counting(len(set(dataset.recordings.tolist())), "recordings")
+    return f"{counting(len(dataset), 'samples')} in {recordings}"
 
 
-COMMANDS = [new, fit, learn, classes]
+COMMANDS = [new, fit, learn]

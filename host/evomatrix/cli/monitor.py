@@ -1,26 +1,16 @@
 """Watch a board, and label what it sees."""
 
 import json
-import sys
 import time
 from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import repeat
 from typing import TYPE_CHECKING
 
 import click
 
 import evomatrix
-from evomatrix.cli import options
-from evomatrix.cli.link import (
-    exit_on_mismatch,
-    name_option,
-    names_keeper,
-    port_option,
-    stdin_is_a_file,
-    stdin_lines,
-)
+from evomatrix.cli import options, stdin
+from evomatrix.cli.link import exit_on_mismatch, names_keeper
 from evomatrix.cli.output import note, printable
 from evomatrix.errors import EvomatrixError
 
@@ -32,8 +22,8 @@ QUIET_TIME = 5.0  #: seconds without a sighting before the user is told why that
 
 @click.command()
 @options.model_argument
-@port_option
-@name_option
+@options.port_option
+@options.name_option
 @click.option(
     "--each",
     default=1,
@@ -65,7 +55,7 @@ def monitor(
     ):
         teaching = "" if model.frozen else "Type a class's name and Enter to teach it. "
         note(f"Watching. {teaching}Ctrl-C stops.")
-        labeller, typed = _Labeller(board, each), _typed_lines()
+        labeller, typed = _Labeller(board, each), stdin.typed_lines()
         started, shown, warned = time.monotonic(), 0, False
         while shown != rows and (seconds is None or time.monotonic() - started < seconds):
             if sighting := board.look():
@@ -111,20 +101,6 @@ class _Labeller:
             note(f"Not taught: {error}")
         else:
             note(f"Taught and saved {name!r}" + (f", {len(seen)} vectors." if seen[1:] else "."))
-
-
-def _typed_lines() -> Iterator[list[str]]:
-    """The lines typed since the last look, without ever waiting for one."""
-    from evomatrix.link.live import as_they_come
-
-    if sys.stdin is None:
-        yield []
-    elif stdin_is_a_file():
-        yield sys.stdin.readlines()
-    else:
-        for lines in as_they_come(stdin_lines(), patience=0):
-            yield [line.decode("utf-8-sig", "replace") for line in lines]
-    yield from repeat([])
 
 
 def _show_text(text: bytes) -> None:

@@ -26,15 +26,35 @@ class Reader(Protocol):
         """
 
 
+def _model_to_write(_: Any, __: Any, path: str | None) -> str | None:
+    """Refuse a slip of `-o` now, and not after a long fit."""
+    from evomatrix.files import refuse_to_replace
+    from evomatrix.model.file import MAGIC
+
+    if path is not None:
+        refuse_to_replace(path, MAGIC, "a model file")
+    return path
+
+
+_output = functools.partial(
+    click.option, "-o", "--output", type=click.Path(dir_okay=False), callback=_model_to_write
+)
+
 model_argument = click.argument("model_path", metavar="MODEL")
 data_argument = click.argument("data", nargs=-1, required=True)
+optional_data_argument = click.argument("data", nargs=-1)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-output_option = click.option("-o", "--output", required=True, help="The model file to write.")
-other_output_option = click.option("-o", "--output", help="Write here, and leave MODEL as it is.")
+output_option = _output(required=True, help="The model file to write.")
+other_output_option = _output(help="Write here, and leave MODEL as it is.")
 board_option = click.option("--board", help="A name from `evomatrix boards`, or a .toml file.")
+port_option = click.option("--port", help="By default EVOMATRIX_PORT, or the one board on USB.")
+name_option = click.option("--name", help="Needed only if the sketch has the model twice.")
+untaught_option = click.option(
+    "--untaught", is_flag=True, help="Ignore labels, and let classes form unnamed."
+)
 
 
-def _apply(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
+def with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
@@ -43,7 +63,7 @@ def _apply(command: Command, options: Sequence[Callable[[Command], Command]]) ->
 def worker_options(command: Command) -> Command:
     """Give a command the keywords `jobs` and `scheduler`."""
     count = click.IntRange(min=1)
-    return _apply(
+    return with_options(
         command,
         [
             click.option("--jobs", type=count, metavar="N", help="Cores to use; all by default."),
@@ -104,9 +124,7 @@ def reading_options(command: Command, charset: str = "--encoding") -> Command:
             unlabelled = {} if labelled else {"label_from": "none"}
             dataset: Dataset = evomatrix.read(*paths, **chosen | unlabelled | coding)
             dataset = dataset.as_taken_by(taking)
-            settled = isinstance(taker, evomatrix.Model) and taker.front.sensors.named
-            needless = dataset.choices if settled and dataset.named else ()
-            notes.extend(sentence for sentence in dataset.notes if sentence not in needless)
+            notes.extend(_worth_saying(dataset, taker))
             return dataset
 
         result = command(read=read, **others)
@@ -114,13 +132,28 @@ def reading_options(command: Command, charset: str = "--encoding") -> Command:
             note(sentence)
         return result
 
-    return _apply(with_reader, [click.option(f, keywords[f], **how) for f, how in flags.items()])
+    return with_options(
+        with_reader, [click.option(f, keywords[f], **how) for f, how in flags.items()]
+    )
+
+
+def _worth_saying(dataset: "Dataset", taker: "Model | str | None") -> list[str]:
+    """The notes on reading, less the guesses that a model has borne out."""
+    from evomatrix.data.dataset import NO_LABEL_COLUMN
+
+    notes = list(dataset.notes)
+    if isinstance(taker, evomatrix.Model):
+        if taker.front.sensors.named and dataset.named:
+            notes = [sentence for sentence in notes if sentence not in dataset.choices]
+        if dataset.labels_guessed and set(dataset.classes) <= set(taker.labels):
+            notes = [sentence for sentence in notes if not sentence.startswith(NO_LABEL_COLUMN)]
+    return notes
 
 
 def budget_options(command: Command) -> Command:
     """Give a command the keywords `board`, `ram`, `flash` and `cycles`."""
     budget = click.IntRange(min=1)
-    return _apply(
+    return with_options(
         command,
         [
             board_option,
@@ -144,7 +177,7 @@ def recipe_options(command: Command) -> Command:
         recipe["options"] = dict(setting.split("=", 1) for setting in settings)
         return command(recipe=recipe, **others)
 
-    return _apply(
+    return with_options(
         with_recipe,
         [
             click.option("--kind", help="From `evomatrix kinds`; evolutive, or routed if frozen."),

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evomatrix.data.cells import as_text
+from evomatrix.errors import counting
 
 if TYPE_CHECKING:
-    from evomatrix.model.model import Predictions
+    from evomatrix.model.model import Model, Predictions
 
 
 def settle_encodings() -> None:
@@ -89,6 +90,27 @@ def print_predictions(batches: "Iterable[Predictions]", as_json: bool) -> None:
         sys.stdout.flush()
     if as_json:
         print_json(listed)
+
+
+def counted(model: "Model", learned: bool = False) -> str:
+    """How many classes or units a model has, or how many of them it has `learned`."""
+    if target := model.front.target:
+        return f"estimate of the number {printable(target.name)}"
+    count = sum(label is not None for label in model.labels)
+    return counting(count - len(unlearned(model)) * learned, model.noun)
+
+
+def unlearned(model: "Model") -> set[int]:
+    """The labels that have a name, and nothing learned behind it."""
+    learned = model.learned
+    if learned is None:
+        return set()
+    return {label for label, who in enumerate(model.identities) if who and who not in learned}
+
+
+def examples_of(model: "Model") -> str:
+    """What a model answers once for, in the plural."""
+    return "windows" if model.front.window else "rows"
 
 
 def describe_window(window: dict[str, Any], rate: float | None) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from evomatrix.cli.options import Command
+from evomatrix.cli.options import Command, with_options
 from evomatrix.cli.output import note
 
 if TYPE_CHECKING:
@@ -34,9 +34,7 @@ _OPTIONS = [
 
 def cutting_options(command: Command) -> Command:
     """Give a command the keywords of `Cutting`."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return with_options(command, _OPTIONS)
 
 
 @contextmanager

@@ -22,7 +22,7 @@ def _parse_shape(_: Any, __: Any, text: str | None) -> tuple[int, int] | None:
 
 @click.command()
 @options.model_argument
-@click.argument("data", nargs=-1)
+@options.optional_data_argument
 @click.option("-o", "--output", metavar="PAGE", help="By default, MODEL with the ending .html.")
 @options.board_option
 @click.option("--shape", metavar="WxH", callback=_parse_shape, help="Of inputs that are pixels.")

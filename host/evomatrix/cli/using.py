@@ -2,6 +2,7 @@
 
 import textwrap
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,11 +11,19 @@ from evomatrix.cli import options
 from evomatrix.cli.options import Reader
 from evomatrix.cli.output import (
     describe_window,
+    examples_of,
+    note,
     print_json,
     print_predictions,
     print_table,
     printable,
+    unlearned,
 )
+from evomatrix.errors import counting
+
+if TYPE_CHECKING:
+    from evomatrix.fitting.score import Evaluation
+    from evomatrix.model.model import Model
 
 
 @click.command()
@@ -27,6 +36,7 @@ def predict(model_path: str, data: tuple[str, ...], as_json: bool, read: Reader)
     model = evomatrix.load(model_path)
     said = evomatrix.predict(model, read(data, labelled=False, taker=model))
     print_predictions([said], as_json)
+    _note_if_empty(model, model_path)
 
 
 @click.command("eval")
@@ -40,13 +50,27 @@ def evaluate(model_path: str, data: tuple[str, ...], as_json: bool, read: Reader
     score = evomatrix.evaluate(model, read(data, taker=model))
     if as_json:
         print_json(asdict(score))
-        return
+    else:
+        _print_score(model, score)
+    _note_if_empty(model, model_path)
+
+
+def _note_if_empty(model: "Model", path: str) -> None:
+    if model.learned == set():
+        note(f"{path} has learned nothing yet; `learn` some data, or `pull` a board's lessons.")
+
+
+def _print_score(model: "Model", score: "Evaluation") -> None:
     statuses = ", ".join(f"{share:.1%} {status}" for status, share in score.statuses.items())
     opening = "Scored" if score.accuracy is None else f"Accuracy {score.accuracy:.1%}"
-    click.echo(f"{opening} on {score.rows:,} rows ({statuses}).")
+    click.echo(f"{opening} on {counting(score.rows, examples_of(model))} ({statuses}).")
     if score.caught is not None:
         others = "" if score.false_alarms is None else f", and {score.false_alarms:.1%} of the rest"
         click.echo(f"Called unknown: {score.caught:.1%} of the classes that it lacks{others}.")
+        own = score.confusion[: sum(name is not None for name in model.labels)]
+        if rows := sum(map(sum, own)):
+            right = sum(counts[label] for label, counts in enumerate(own))
+            click.echo(f"On the classes that it has, the accuracy is {right / rows:.1%}.")
     for name, value in score.measures.items():
         click.echo(f"{name.replace('_', ' ').capitalize()}: {value:.4g}")
     if score.confusion:
@@ -65,7 +89,7 @@ def inspect(model_path: str, as_json: bool) -> None:
     if as_json:
         print_json(facts)
         return
-    answers = ["labels", ", ".join(label or "(free)" for label in facts["labels"]) or "none yet"]
+    answers = ["labels", _listed(model)]
     if target := facts["target"]:
         answers = ["number", "{}, from {:.4g} to {:.4g}".format(target["name"], *target["range"])]
     print_table(
@@ -101,6 +125,13 @@ def inspect(model_path: str, as_json: bool) -> None:
             for c in facts["columns"]
         ),
     )
+
+
+def _listed(model: "Model") -> str:
+    if model.noun == "units" and (free := unlearned(model)):
+        used = [str(name) for label, name in enumerate(model.labels) if label not in free]
+        return f"{', '.join(used) or 'none yet'} ({len(free):,} free)"
+    return ", ".join(name or "(free)" for name in model.labels) or "none yet"
 
 
 COMMANDS = [predict, evaluate, inspect]

@@ -11,6 +11,7 @@ import click
 
 from evomatrix.errors import EvomatrixError, warn
 from evomatrix.files import StrPath, read_bytes, write_atomically
+from evomatrix.fitting.merging.pooling import POOLINGS
 from evomatrix.link.device import Resident
 from evomatrix.link.lockstep import with_state
 from evomatrix.model.file import load, save
@@ -60,20 +61,13 @@ def warn_of_forgetting(backup: Path, new: Model) -> None:
     if backup.suffix != ".evm":
         return
     old = load(backup)
-    if lost := _learned_classes(old) - _learned_classes(new):
+    if lost := (old.learned or set()) - (new.learned or set()):
         names = ", ".join(sorted(repr(old.name_of(identity)) for identity in lost))
+        both = f" To have both, `merge` the file with {backup} and `push` the result."
         warn(
-            f"The board no longer knows {names}, which the model file has not learned. To have "
-            f"both, `merge` the file with {backup} and `push` the result."
+            f"The board no longer knows {names}, which the model file has not learned."
+            + (both if new.kind.name in POOLINGS else "")
         )
-
-
-def _learned_classes(model: Model) -> set[int]:
-    """The identities of the classes that have a row."""
-    if not hasattr(model.view, "count"):
-        return set()
-    identities = model.identities
-    return {identities[label] for label in model.view.label[model.view.count > 0].tolist()}
 
 
 def _path(name: str, state: bytes, extension: str) -> Path:

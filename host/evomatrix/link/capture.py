@@ -1,6 +1,7 @@
 """Record labelled data from any sketch that prints numbers. It needs no evomatrix firmware."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
@@ -22,6 +23,7 @@ from evomatrix.model.names import check_name
 
 WAIT = 8.0  #: seconds for the first row; a board may have to boot, and a hand to start moving
 _TICK = 0.05
+_WORDS = re.compile(r"[ -~]{4,}")  # what a wrong baud rate hardly ever gives
 
 
 @dataclass
@@ -50,7 +52,7 @@ def capture(
     if label is not None:
         check_name(label)
     parser, captured = LineParser(), Captured()
-    first_at, parted = 0.0, True
+    first_at, parted, words = 0.0, True, ""
     with open_line(port, baud) as line, ExitStack() as files, suppress(KeyboardInterrupt):
         opened_at, sink = line.now(), None
         for text in _lines(line, captured):
@@ -76,16 +78,23 @@ def capture(
                 on_rows(1)
                 if captured.rows == rows:
                     break
+            elif text and _WORDS.fullmatch(text.strip()):
+                words = text.strip()
             elif sink is not None and text is not None and not text.strip() and not parted:
                 _write(sink, [])  # the sketch's blank line ends a gesture
                 parted = True
-    if not captured.rows:
+    if captured.rows:
+        return captured
+    if words:
         raise EvomatrixError(
-            f"The board prints no rows of numbers at {baud} baud; check --baud against its sketch."
-            if captured.received
-            else f"The board printed no line in {wait:g} s; check its sketch, or raise --wait."
+            f"The board prints lines such as {words[:40]!r}, but no rows of numbers; have its "
+            "sketch print each sample, as for the Serial Plotter."
         )
-    return captured
+    raise EvomatrixError(
+        f"The board prints no rows of numbers at {baud} baud; check --baud against its sketch."
+        if captured.received
+        else f"The board printed no line in {wait:g} s; check its sketch, or raise --wait."
+    )
 
 
 def _lines(line: Line, captured: Captured) -> Iterator[str | None]:
@@ -116,10 +125,10 @@ def _open(output: StrPath | TextIO, header: list[str], files: ExitStack) -> Text
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         sink = files.enter_context(path.open("a+", encoding="utf-8", errors="replace", newline=""))
+        sink.seek(0)
+        text = sink.read()
     except OSError as error:
         raise cannot_write(path, error) from error
-    sink.seek(0)
-    text = sink.read()
     if not text:
         _write(sink, header)
     elif next(csv.reader(text.lstrip("\ufeff").splitlines()[:1]), []) != header:

@@ -17,10 +17,11 @@ from evomatrix.codegen.record import Record, model_or_folder, open_project
 from evomatrix.codegen.room import check_sizes, stack_bytes
 from evomatrix.errors import EvomatrixError, warn
 from evomatrix.files import StrPath, read_bytes
-from evomatrix.link import backups, operations
+from evomatrix.link import backups, states
 from evomatrix.link.device import Device, connect
 from evomatrix.link.errors import InvalidState, NoAnswer, Nonsense, WrongFirmware
 from evomatrix.link.ports import find_port, open_port, same_port
+from evomatrix.link.verify import verify_board
 from evomatrix.model.boards import Board, all_boards, find_board
 from evomatrix.model.model import Model
 from evomatrix.targets.compare import Report
@@ -88,7 +89,7 @@ def flash(
         backed_up: dict[str, Path] = {}
         try:
             with connect(found) as device:
-                backed_up = operations.back_up(models.values(), port=device)
+                backed_up = states.back_up(models.values(), port=device)
                 learned = _lessons(device, models)
         except (InvalidState, Nonsense):
             on_progress("The old sketch has spoilt the state in RAM; only what it saved can stay.")
@@ -149,29 +150,22 @@ def _as_platformio(record: Record, scratch: Path) -> PlatformioProject:
 def _exported(device: Device, models: dict[str, Model]) -> dict[str, str]:
     """For each model that the board's firmware was exported from, the name that it has there."""
     others = [r for r in device.residents if r.name not in models]
-    found = {}
-    for name, model in models.items():
-        for resident in [r for r in device.residents if r.name == name] or others:
-            if (resident.fingerprint, resident.memory_crc) == (
-                model.fingerprint,
-                memory_crc(model),
-            ):
-                found[name] = resident.name
-    return found
+    return {
+        name: resident.name
+        for name, model in models.items()
+        for resident in [r for r in device.residents if r.name == name] or others
+        if resident.fingerprint == model.fingerprint and resident.memory_crc == memory_crc(model)
+    }
 
 
 def _lessons(device: Device, models: dict[str, Model]) -> dict[str, Model]:
     """What the board has learned on top of the models, where it has learned anything."""
     pulled = {
-        name: operations.pull(models[name], port=device, name=there)
+        name: states.pull(models[name], port=device, name=there)
         for name, there in _exported(device, models).items()
         if not models[name].frozen
     }
-    return {name: now for name, now in pulled.items() if _memory(now) != _memory(models[name])}
-
-
-def _memory(model: Model) -> bytes:
-    return model.memory
+    return {name: now for name, now in pulled.items() if now.memory != models[name].memory}
 
 
 @contextmanager
@@ -208,8 +202,8 @@ def _restore_and_check(
     survived = _lessons(device, models)
     for name, model in running.items():
         # Some uploaders erase the store, and drift may not have been saved yet.
-        if name in learned and _memory(learned[name]) != _memory(survived.get(name, model)):
-            operations.push(learned[name], port=device, name=name)
+        if name in learned and learned[name].memory != survived.get(name, model).memory:
+            states.push(learned[name], port=device, name=name)
         if name in learned or name in survived:
             result.kept.append(name)
-        result.reports[name] = operations.verify_board(model, port=device, name=name)
+        result.reports[name] = verify_board(model, port=device, name=name)

@@ -16,6 +16,7 @@ from evomatrix.signals.columns import FrontEnd
 from evomatrix.signals.window import Samples
 
 MOST_WAITING = 1 << 16  #: lines; a source that is further ahead than this has to wait
+LONGEST_WAIT = 0.2  #: seconds; on Windows, Ctrl-C cannot end a wait for the queue
 _Item = TypeVar("_Item")
 
 
@@ -29,7 +30,7 @@ class _Row(NamedTuple):
     label: str | None
 
 
-def as_they_come(source: Iterable[_Item], patience: float | None = None) -> Iterator[list[_Item]]:
+def as_they_come(source: Iterable[_Item], patience: float) -> Iterator[list[_Item]]:
     """Read in a thread, and give all that has gathered. After `patience`, that may be nothing."""
     queue: Queue[list[_Item] | BaseException | None] = Queue(MOST_WAITING)
 
@@ -72,7 +73,7 @@ def live_vectors(
     parser = StringParser(front.coding) if front.coding else LineParser(columns, sensors.named)
     convert = _Windows(front).cut if window and not whole_rows else lambda rows: _table(front, rows)
     count = 0
-    for batch in as_they_come(lines):
+    for batch in as_they_come(lines, LONGEST_WAIT):
         rows: list[_Row | None] = []
         for line in batch:
             if (values := parser.parse(line)) is not None:

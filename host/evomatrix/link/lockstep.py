@@ -44,9 +44,8 @@ class Lockstep:
         self.steps = 0  #: how many have been found equal
         self._batch = FIRST_BATCH
         self._digest = self._counted = 0
-        self._answer = np.dtype(
-            [("distance", "<i4"), ("label", "<i2"), ("status", "u1"), ("outputs", *_outputs(model))]
-        )
+        result = [("distance", "<i4"), ("label", "<i2"), ("status", "u1")]
+        self._answer = np.dtype([*result, ("outputs", model.outputs.dtype, model.outputs.shape)])
         # The emulator is compiled on first use, which would outlast a hold.
         self.twin.run(Steps.of(Verb.PREDICT, np.zeros((0, len(model.front.columns)))))
         device.choose(self.resident)
@@ -174,11 +173,6 @@ class Lockstep:
         answers["label"], answers["status"], answers["distance"] = trace.results.T
         answers["outputs"] = trace.outputs
         return answers
-
-
-def _outputs(model: Model) -> tuple[np.dtype, tuple[int, ...]]:
-    outputs = model.outputs
-    return outputs.dtype, outputs.shape
 
 
 def _mismatch(where: str, what: str, theirs: object, ours: object) -> Mismatch:

@@ -13,7 +13,7 @@ from evomatrix.link.device import Where, connect
 from evomatrix.link.errors import Nonsense
 from evomatrix.link.frames import Op
 from evomatrix.link.lockstep import Lockstep
-from evomatrix.link.operations import give_lessons, saving
+from evomatrix.link.vectors import give_lessons, saving
 from evomatrix.model.model import Model
 from evomatrix.model.steps import Steps
 

@@ -11,16 +11,20 @@ from evomatrix.errors import EvomatrixError
 
 BAUD = 115200
 WRITE_PATIENCE = 3.0  # seconds
+VARIABLE = "EVOMATRIX_PORT"
 
 
 def find_port(port: str | None = None) -> str:
-    """The port that was named, or else the only one on USB."""
+    """The port that was named, here or in the environment, or else the only one on USB."""
     if port is not None:
         return port
+    if usual := os.environ.get(VARIABLE):
+        return usual
     found = [info for info in comports() if info.vid is not None]
     if not found:
         raise EvomatrixError(
-            "No board was found on USB; plug one in with a cable that carries data, or give --port."
+            "No board was found on USB; plug one in with a cable that carries data, or give "
+            "--port, such as the one that `sim` prints."
         )
     if len(found) > 1:
         listed = ", ".join(sorted(f"{info.device} ({info.description})" for info in found))
@@ -62,5 +66,6 @@ def _explain(name: str, error: Exception) -> str:
             "and log in again."
         )
     if number == errno.ENOENT or "FileNotFoundError" in str(error):
-        return f"There is no port {name}; plug the board in, or leave out --port to look for it."
+        fix = f"unset {VARIABLE}" if name == os.environ.get(VARIABLE) else "leave out --port"
+        return f"There is no port {name}; plug the board in, or {fix} to look for it."
     return f"{name} cannot be used as a serial port ({error}); check --port."
