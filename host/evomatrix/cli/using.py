@@ -56,7 +56,7 @@ def evaluate(model_path: str, data: tuple[str, ...], as_json: bool, read: Reader
 
 
 def _note_if_empty(model: "Model", path: str) -> None:
-    if model.learned == set():
+    if model.learned == set() and not model.kind.few_labels:  # such a map may only lack labels
         note(f"{path} has learned nothing yet; `learn` some data, or `pull` a board's lessons.")
 
 
@@ -68,9 +68,9 @@ def _print_score(model: "Model", score: "Evaluation") -> None:
         others = "" if score.false_alarms is None else f", and {score.false_alarms:.1%} of the rest"
         click.echo(f"Called unknown: {score.caught:.1%} of the classes that it lacks{others}.")
         own = score.confusion[: sum(name is not None for name in model.labels)]
-        if rows := sum(map(sum, own)):
+        if total := sum(map(sum, own)):
             right = sum(counts[label] for label, counts in enumerate(own))
-            click.echo(f"On the classes that it has, the accuracy is {right / rows:.1%}.")
+            click.echo(f"On the classes that it has, the accuracy is {right / total:.1%}.")
     for name, value in score.measures.items():
         click.echo(f"{name.replace('_', ' ').capitalize()}: {value:.4g}")
     if score.confusion:
