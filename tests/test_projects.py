@@ -189,7 +189,6 @@ def test_buttons_teach_with_no_pc_and_the_lessons_survive_a_power_cut():
         board.drive("D", pin, high=False)
         board.exchange(b"", 0.5)
         board.drive("D", pin, high=True)
-    board.exchange(b"", 3)
     board.cut_power()
     for counts, verdict in ((200, "0 "), (800, "1 ")):
         board.set_analog(0, counts)
@@ -257,6 +256,15 @@ def test_the_sketch_of_other_models_gives_a_verdict_and_serves_the_link(name):
     model = specimen(name)
     board = AvrBoard(build_model(model).segments)
     assert len(lines(board, 1)) == 1
+    assert evomatrix.pull(model, port=SimulatedLine(board)).labels == model.labels
+
+
+@pytest.mark.parametrize("rate", [1e9, 1e-320])
+def test_a_sketch_serves_the_link_at_a_rate_that_it_cannot_keep(rate):
+    need_arduino()
+    model = specimen("evolutive-frozen")
+    model.front = replace(model.front, rate=rate)
+    board = AvrBoard(build_model(model).segments)
     assert evomatrix.pull(model, port=SimulatedLine(board)).labels == model.labels
 
 

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 typedef struct {
-    uint32_t period;   /* in microseconds */
+    uint32_t period;   /* in microseconds; at least 1 */
     uint32_t last;     /* when the last sample fell due */
     uint32_t overruns; /* samples that were skipped because the program was busy */
 } evm_sampler_t;
@@ -26,9 +26,10 @@ static inline bool evm_sampler_due(evm_sampler_t *sampler, uint32_t now)
         return false;
     }
     sampler->last += sampler->period;
-    while (now - sampler->last >= sampler->period) {
-        sampler->last += sampler->period;
-        sampler->overruns++;
+    if (now - sampler->last >= sampler->period) {
+        const uint32_t missed = (now - sampler->last) / sampler->period;
+        sampler->last += missed * sampler->period;
+        sampler->overruns += missed;
     }
     return true;
 }
