@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import resource
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -99,6 +100,17 @@ def test_stream_answers_each_line_of_a_pipe_that_stays_open(desk):
         assert child.wait() == 0
 
 
+def test_ctrl_c_says_how_far_teach_got_and_is_no_failed_check(desk, monkeypatch):
+    def interrupt(counter, rows):
+        counter.rows = rows
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("evomatrix.cli.link._Counter.add", interrupt)
+    assert "confirmed 64 rows" in cli("teach", desk.path, desk.data, *desk.port, status=130).stderr
+    expected = learned(desk.model, desk.values[:64], desk.labels[:64])
+    assert evomatrix.pull(desk.model, port=desk.pty.name).state == expected.state
+
+
 def test_a_pulled_cable_is_reported_with_what_was_confirmed(desk):
     with pytest.raises(LinkLost, match=r"broke; check the cable.* confirmed 64 rows"):
         evomatrix.teach(
@@ -179,6 +191,17 @@ def test_capture_keeps_gestures_and_labels_and_adds_to_a_file(tmp_path):
         with pytest.raises(EvomatrixError, match=message):
             evomatrix.capture(path, "x", port=Printer(text))
     assert path.read_bytes() == before
+
+
+def test_capture_onto_a_full_disk_keeps_what_fitted(tmp_path):
+    path, limits = tmp_path / "full.csv", resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (12, limits[1]))
+    try:
+        with pytest.raises(EvomatrixError, match="Cannot write"):
+            evomatrix.capture(path, port=Printer(b"a,b\n" + b"1,2\n" * 9), seconds=1)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_text() == "a,b\n1,2\n1,2\n"
 
 
 def test_capture_drops_a_half_first_line():

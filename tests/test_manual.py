@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import manual_files
+from evomatrix.cli import main
 from manual_desk import ROOT, Desk
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
@@ -28,6 +29,20 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+@every_page
+def test_the_options_that_it_names_exist(page):
+    ours = {flag for own in main.commands.values() for p in own.params for flag in p.opts}
+    scripts = [*ROOT.glob("tools/*.py"), *ROOT.glob("examples/*.py")]
+    ours |= {flag for path in scripts for flag in re.findall(r'"(--.*?)"', path.read_text("utf-8"))}
+    named = set(re.findall(r"(?<![\w-])--[a-z][\w-]*", " ".join(spans(page))))
+    assert named - ours <= {"--help"}
+
+
+def spans(page):
+    inlines = (token.children or [] for token in MarkdownIt().parse(page.read_text("utf-8")))
+    return [part.content for parts in inlines for part in parts if part.type == "code_inline"]
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from evomatrix.cli.output import settle_encodings
+from evomatrix.cli.output import note, settle_encodings
 from evomatrix.errors import EvomatrixError, EvomatrixWarning
 from evomatrix.version import __version__
 
@@ -50,10 +50,13 @@ class _Commands(click.Group):
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("always", EvomatrixWarning)
-                warnings.showwarning = lambda message, *_, **__: click.echo(message, err=True)
+                warnings.showwarning = lambda message, *_, **__: note(str(message))
                 return super().invoke(ctx)
         except EvomatrixError as error:
             raise _Mistake(str(error)) from error
+        except KeyboardInterrupt:
+            note("Stopped.")
+            raise click.exceptions.Exit(130) from None  # 1 would say that a check had failed
         except MemoryError:
             raise _Mistake("This PC has too little memory for that; give it less data.") from None
         except click.UsageError as error:

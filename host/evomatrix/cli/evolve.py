@@ -94,8 +94,8 @@ def evolve(
             model = evomatrix.evolve(dataset, checkpoint=kept, progress=progress, **more)
     except KeyboardInterrupt:
         if kept.exists():
-            note(f"Stopped. The search is in {kept}, and the same command goes on with it.")
-        raise click.exceptions.Exit(130) from None
+            note(f"The search is in {kept}, and the same command goes on with it.")
+        raise
     save_made(model, output)
     if checkpoint is None:
         kept.unlink(missing_ok=True)

@@ -89,17 +89,21 @@ def teach(
     rows = _rows(data, partial(read, labelled=not untaught, taker=model))
     label = click.get_current_context().params["label_as"] if isinstance(rows, Iterator) else None
     counter = _Counter("Teaching")
-    with exit_on_mismatch(), counter.shown:
-        known = evomatrix.teach(
-            model,
-            rows,
-            label,
-            port=port,
-            name=name,
-            untaught=untaught,
-            on_names=names_keeper(model, model_path),
-            on_rows=counter.add,
-        )
+    try:
+        with exit_on_mismatch(), counter.shown:
+            known = evomatrix.teach(
+                model,
+                rows,
+                label,
+                port=port,
+                name=name,
+                untaught=untaught,
+                on_names=names_keeper(model, model_path),
+                on_rows=counter.add,
+            )
+    except KeyboardInterrupt:  # the usual end of a pipe that stays open
+        note(f"The board had confirmed {counting(counter.rows, examples_of(model))}.")
+        raise
     note(
         f"The board learned {counting(counter.rows, examples_of(model))} as the emulator did, and "
         f"saved its {counted(known, learned=True)}. {model_path} lacks these lessons until you "

@@ -1,10 +1,11 @@
 """Record labelled data from any sketch that prints numbers. It needs no evomatrix firmware."""
 
 import csv
+import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -51,38 +52,29 @@ def capture(
     """
     if label is not None:
         check_name(label)
-    parser, captured = LineParser(), Captured()
-    first_at, parted, words = 0.0, True, ""
-    with open_line(port, baud) as line, ExitStack() as files, suppress(KeyboardInterrupt):
-        opened_at, sink = line.now(), None
+    parser, captured, words = LineParser(), Captured(), ""
+    with open_line(port, baud) as line, closing(_Csv(output)) as table, suppress(KeyboardInterrupt):
+        started, patience = line.now(), wait
         for text in _lines(line, captured):
-            now = line.now()
-            if sink is None and now - opened_at > wait:
+            if line.now() - started >= patience:
                 break
-            if sink is not None and seconds is not None and now - first_at >= seconds:
-                break
-            values = None if text is None else parser.parse(text)
+            if text is None:
+                continue
+            values = parser.parse(text)
             captured.skipped.update(reason for _, reason in parser.skipped)
             parser.skipped.clear()
             if values is not None:
-                if sink is None:
-                    labelled = (label or parser.label) is not None
-                    header = [
-                        *(parser.columns or default_names(len(values))),
-                        *["label"] * labelled,
-                    ]
-                    sink, first_at = _open(output, header, files), now
-                cells = [repr(value).removesuffix(".0") for value in values]
-                _write(sink, cells + [as_text(label or parser.label)] * labelled)
-                captured.rows, captured.seconds, parted = captured.rows + 1, now - first_at, False
+                if not captured.rows:
+                    started, patience = line.now(), math.inf if seconds is None else seconds
+                table.add(parser.columns, values, label or parser.label)
+                captured.rows, captured.seconds = captured.rows + 1, line.now() - started
                 on_rows(1)
                 if captured.rows == rows:
                     break
-            elif text and _WORDS.fullmatch(text.strip()):
+            elif not text.strip():
+                table.end_recording()
+            elif _WORDS.fullmatch(text.strip()):
                 words = text.strip()
-            elif sink is not None and text is not None and not text.strip() and not parted:
-                _write(sink, [])  # the sketch's blank line ends a gesture
-                parted = True
     if captured.rows:
         return captured
     if words:
@@ -116,30 +108,63 @@ def _lines(line: Line, captured: Captured) -> Iterator[str | None]:
         yield None
 
 
-def _open(output: StrPath | TextIO, header: list[str], files: ExitStack) -> TextIO:
-    header = [as_text(name) for name in header]
-    if not isinstance(output, str | PathLike):
-        _write(output, header)
-        return output
-    path = Path(output)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        sink = files.enter_context(path.open("a+", encoding="utf-8", errors="replace", newline=""))
-        sink.seek(0)
-        text = sink.read()
-    except OSError as error:
-        raise cannot_write(path, error) from error
-    if not text:
-        _write(sink, header)
-    elif next(csv.reader(text.lstrip("\ufeff").splitlines()[:1]), []) != header:
-        raise EvomatrixError(
-            f"{path} has other columns than {', '.join(header)}; capture to another file."
-        )
-    else:
-        sink.write("\n" if text.endswith("\n") else "\n\n")
-    return sink
+class _Csv:
+    """The output, which is not touched until there is a row for it."""
 
+    def __init__(self, output: StrPath | TextIO) -> None:
+        self._output, self._files = output, ExitStack()
+        self._sink: TextIO | None = None
+        self._labelled = self._recording = False
 
-def _write(sink: TextIO, cells: list[str]) -> None:
-    csv.writer(sink, lineterminator="\n").writerow(cells)
-    sink.flush()
+    def add(self, columns: Sequence[str] | None, values: list[float], label: str | None) -> None:
+        if self._sink is None:
+            self._labelled = label is not None
+            names = [*(columns or default_names(len(values))), *["label"] * self._labelled]
+            self._begin([as_text(name) for name in names])
+        cells = [repr(value).removesuffix(".0") for value in values]
+        self._write(cells + [as_text(label)] * self._labelled)
+        self._recording = True
+
+    def end_recording(self) -> None:
+        if self._recording:
+            self._write([])
+        self._recording = False
+
+    def close(self) -> None:
+        with suppress(OSError):  # every row was flushed, or has been reported
+            self._files.close()
+
+    def _begin(self, header: list[str]) -> None:
+        if isinstance(self._output, str | PathLike):
+            self._sink, text = self._open(Path(self._output))
+        else:
+            self._sink, text = self._output, ""
+        if not text:
+            self._write(header)
+        elif next(csv.reader(text.lstrip("\ufeff").splitlines()[:1]), []) != header:
+            raise EvomatrixError(
+                f"{self._output} has other columns than {', '.join(header)}; "
+                "capture to another file."
+            )
+        else:
+            self._sink.write("\n" if text.endswith("\n") else "\n\n")
+
+    def _open(self, path: Path) -> tuple[TextIO, str]:
+        """A file to add to, and what it holds."""
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            sink = path.open("a+", encoding="utf-8", errors="replace", newline="")
+            self._files.enter_context(sink).seek(0)
+            return sink, sink.read()
+        except OSError as error:
+            raise cannot_write(path, error) from error
+
+    def _write(self, cells: list[str]) -> None:
+        assert self._sink
+        try:
+            csv.writer(self._sink, lineterminator="\n").writerow(cells)
+            self._sink.flush()
+        except OSError as error:
+            if isinstance(self._output, str | PathLike):
+                raise cannot_write(self._output, error) from error
+            raise
