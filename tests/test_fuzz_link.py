@@ -132,6 +132,9 @@ class Printing:
         self.reads += 1
         return next(self.pieces, b"")
 
+    def write(self, content):
+        raise AssertionError("`capture` only listens.")
+
     def now(self):
         return self.reads * 0.05
 
