@@ -147,7 +147,10 @@ def capture(w: Feeder, x: Array, readings: Array) -> bool:
 
 @cache
 def feeder() -> Callable[..., int]:
-    """Compile the loop over samples, or load it from numba's cache."""
+    """Compile the loop over samples, or load it from numba's cache.
+
+    `evm_feed` is its body, since a call for each sample would copy the whole Feeder.
+    """
     stamp = source_stamp()
 
     def feed(w: Feeder, samples: Array, ends: Array, vectors: Array, places: Array) -> int:

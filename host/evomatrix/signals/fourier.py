@@ -20,6 +20,12 @@ def sine_table(points: int) -> Array:
 
 
 @twin
+def two_products(a: int, b: int, c: int, d: int) -> int:
+    """a * b + c * d over 65,536, rounded."""
+    return a * b + c * d + 32768 >> 16
+
+
+@twin
 def taper(z: Array, length: int, level: int) -> int:
     """Centre, amplify and taper by Welch's parabola, and pad. Returns the gain in doublings."""
     peak = 0
@@ -45,7 +51,7 @@ def half_turned(sines: Array, re: int, im: int, angle: int) -> tuple[int, int]:
         sine, cosine = sines[angle], sines[quarter - angle]
     else:
         sine, cosine = sines[2 * quarter - angle], -sines[angle - quarter]
-    return re * cosine + im * sine + 32768 >> 16, im * cosine - re * sine + 32768 >> 16
+    return two_products(re, cosine, im, sine), two_products(im, cosine, re, -sine)
 
 
 @twin

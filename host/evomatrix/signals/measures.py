@@ -9,7 +9,6 @@ from typing import NamedTuple
 from evomatrix.arithmetic.roots import logarithm, ratio, square_root
 from evomatrix.arithmetic.twin import Array, twin, wide
 from evomatrix.signals.features import (
-    BAND,
     BIN,
     CORRELATION,
     CROSSINGS,
@@ -54,6 +53,11 @@ def long_sum(words: Array, at: int) -> int:
 def add_product(words: Array, at: int, a: int, b: int) -> None:
     total = long_sum(words, at) + a * b
     words[at], words[at + 1] = (total + 2**31 & 0xFFFFFFFF) - 2**31, total >> 32
+
+
+@twin
+def keep_larger(words: Array, at: int, value: int) -> None:
+    words[at] = max(wide(words[at]), value)
 
 
 @twin
@@ -103,15 +107,12 @@ def resonate(words: Array, at: int, reading: int, octave: int, place: int) -> No
 
 
 @twin
-def gather(lanes: Lanes, lane: int, features: Array, x: Array, readings: Array, place: int) -> None:
-    """Take in the sample at one place of a window."""
-    sums, squares, words = lanes.sums[lane], lanes.squares[lane], lanes.words[lane]
-    parts, points, last = lanes.parts[lane], lanes.points[lane], lanes.last[lane]
+def gather_own(
+    words: Array, sums: Array, last: Array, features: Array, x: Array, readings: Array, place: int
+) -> None:
+    """Take a sample into the words that features have to themselves."""
     if place == 0:
-        sums.fill(0)
-        squares.fill(0)
         words.fill(0)
-        parts.fill(0)
     at = 0
     for i in range(len(features)):
         measure, channel, a = features[i, MEASURE], features[i, CHANNEL], features[i, A]
@@ -119,10 +120,9 @@ def gather(lanes: Lanes, lane: int, features: Array, x: Array, readings: Array, 
             break
         reading = readings[channel]
         if measure in (HIGHEST, SWING):
-            words[at] = max(wide(words[at]), reading)
+            keep_larger(words, at, reading)
         if measure in (LOWEST, SWING):
-            end = at + WORDS[measure] - 1
-            words[end] = max(wide(words[end]), TOP - reading)
+            keep_larger(words, at + WORDS[measure] - 1, TOP - reading)
         elif measure == ROUGHNESS and place > 0:
             words[at] += abs(reading - wide(last[channel]))
         elif measure == CROSSINGS:
@@ -135,6 +135,19 @@ def gather(lanes: Lanes, lane: int, features: Array, x: Array, readings: Array, 
         elif measure == BIN and a <= place < features[i, B]:
             words[at] = min(wide(words[at]) + max(wide(x[channel]), 0), MAX_COUNT)
         at += WORDS[measure]
+
+
+@twin
+def gather(lanes: Lanes, lane: int, features: Array, x: Array, readings: Array, place: int) -> None:
+    """Take in the sample at one place of a window."""
+    sums, squares, words = lanes.sums[lane], lanes.squares[lane], lanes.words[lane]
+    parts, points, last = lanes.parts[lane], lanes.points[lane], lanes.last[lane]
+    if place == 0:
+        sums.fill(0)
+        squares.fill(0)
+        parts.fill(0)
+    if len(words):
+        gather_own(words, sums, last, features, x, readings, place)
     for channel in range(len(sums)):
         reading = readings[channel]
         sums[channel] += reading
@@ -155,10 +168,16 @@ def level_of(lanes: Lanes, lane: int, channel: int, count: int) -> int:
 
 
 @twin
+def joint(products: Array, at: int, a: int, b: int, count: int) -> int:
+    """The count times the sum of products, less the product of the sums: count² covariances."""
+    return count * long_sum(products, at) - a * b
+
+
+@twin
 def deviation(lanes: Lanes, lane: int, channel: int, count: int) -> int:
     """The standard deviation times the count."""
     total = wide(lanes.sums[lane, channel])
-    return square_root(count * long_sum(lanes.squares[lane], 2 * channel) - total * total)
+    return square_root(joint(lanes.squares[lane], 2 * channel, total, total, count))
 
 
 @twin
@@ -168,12 +187,42 @@ def log_mean(total: int, count: int) -> int:
 
 
 @twin
+def correlation(lanes: Lanes, lane: int, a: int, b: int, at: int, count: int) -> int:
+    sums = lanes.sums[lane]
+    both = joint(lanes.words[lane], at, wide(sums[a]), wide(sums[b]), count)
+    size = ratio(abs(both), deviation(lanes, lane, a, count) * deviation(lanes, lane, b, count))
+    return size if both >= 0 else -size
+
+
+@twin
+def root_share(bins: Array, own: int) -> int:
+    """The root of a bin's share of the whole spectrum."""
+    return ratio(square_root(own << 16), square_root(wide(bins.sum()) << 16))
+
+
+@twin
 def measure_feature(
     lanes: Lanes, lane: int, feature: Array, at: int, count: int, sines: Array, gains: Array
 ) -> int:
     """One feature of a finished window. Its own words start at `at`."""
     measure, channel, a = feature[MEASURE], feature[CHANNEL], feature[A]
     words = lanes.words[lane]
+    if measure == HIGHEST:
+        return wide(words[at])
+    if measure == LOWEST:
+        return TOP - wide(words[at])
+    if measure == SWING:
+        return logarithm(wide(words[at]) + wide(words[at + 1]) - TOP)
+    if measure == ROUGHNESS:
+        return log_mean(wide(words[at]), count)
+    if measure == CROSSINGS:
+        return ratio(wide(words[at]), count)
+    if measure == CORRELATION:
+        return correlation(lanes, lane, channel, a, at, count)
+    if measure == OCTAVE:
+        return log_mean(wide(words[at + 2]), count)
+    if measure == BIN:
+        return root_share(words, wide(words[at]))
     if measure == LEVEL:
         return level_of(lanes, lane, channel, count)
     if measure == SPREAD:
@@ -181,25 +230,4 @@ def measure_feature(
     if measure == SHAPE:
         mean = shape_at(lanes.trace[lane, channel], wide(lanes.parts[lane, channel]), a, count)
         return mean - level_of(lanes, lane, channel, count)
-    if measure == BAND:
-        return band_energy(sines, lanes.points[lane, channel], wide(gains[channel]), a, feature[B])
-    word = wide(words[at])
-    if measure == HIGHEST:
-        return word
-    if measure == LOWEST:
-        return TOP - word
-    if measure == SWING:
-        return logarithm(word + wide(words[at + 1]) - TOP)
-    if measure == ROUGHNESS:
-        return log_mean(word, count)
-    if measure == CROSSINGS:
-        return ratio(word, count)
-    if measure == OCTAVE:
-        return log_mean(wide(words[at + 2]), count)
-    if measure == BIN:
-        return ratio(square_root(word << 16), square_root(wide(words.sum()) << 16))
-    joint = count * long_sum(words, at) - wide(lanes.sums[lane, channel]) * lanes.sums[lane, a]
-    size = ratio(
-        abs(joint), deviation(lanes, lane, channel, count) * deviation(lanes, lane, a, count)
-    )
-    return size if joint >= 0 else -size
+    return band_energy(sines, lanes.points[lane, channel], wide(gains[channel]), a, feature[B])

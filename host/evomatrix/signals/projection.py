@@ -45,19 +45,30 @@ class Stage:
             and 0 <= self.shift <= MAX_SHIFT
         )
 
-    def fire(self, signals: Array) -> Array:
-        # Sums of byte products are exact in floats, whose product of matrices is far quicker.
-        sums = (signals @ self.matrix.T.astype(np.float64)).astype(np.int64) + self.offsets
-        squashed = np.clip(sums >> self.shift, 0 if self.rectified else -128, 127)
-        return np.asarray(TANH[squashed + 128] if self.curve else squashed)
+
+def fire_stage(stage: Stage, signals: Array) -> Array:
+    # Sums of byte products are exact in floats, whose product of matrices is far quicker.
+    products = signals.astype(np.float64) @ stage.matrix.T.astype(np.float64)
+    sums = products.astype(np.int64) + stage.offsets
+    return np.asarray(np.clip(sums >> stage.shift, 0 if stage.rectified else -128, 127))
+
+
+def bend_stage(outputs: Array) -> Array:
+    return np.asarray(TANH[outputs + 128], np.int64)
+
+
+def as_cells(signals: Array) -> Array:
+    """The last layer's signals as cells, whose middle is 128."""
+    return (signals + 128).astype(np.uint8)
 
 
 def project(stages: tuple[Stage, ...], cells: Array) -> Array:
-    """What a matrix sees for rows of scaled cells."""
+    """What a matrix sees for rows of scaled cells. In C it is written out for each model."""
     signals = cells - 128.0
     for stage in stages:
-        signals = stage.fire(signals).astype(np.float64)
-    return (signals + 128).astype(np.uint8)
+        signals = fire_stage(stage, signals)
+        signals = bend_stage(signals) if stage.curve else signals
+    return as_cells(signals)
 
 
 def is_sound(stages: tuple[Stage, ...], inputs: int) -> bool:
