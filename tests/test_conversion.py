@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_wine
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge, RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, Normalizer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -93,6 +94,26 @@ def test_columns_are_matched_by_name_and_never_by_guess(tmp_path):
     assert evomatrix.convert(estimator, path).before == estimator.score(table, labels)
     with pytest.raises(EvomatrixError, match="lacks the estimator's column Flavanoids"):
         evomatrix.convert(estimator, table.rename(columns={"Flavanoids": "Hue"}))
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("output", ["default", "pandas"])
+def test_a_pipeline_that_picks_its_columns_by_name(output):
+    table, labels = load_wine(return_X_y=True, as_frame=True)
+    picker = make_column_transformer(
+        (StandardScaler(), ["proline", "alcohol"]), (MinMaxScaler(), ["hue", "flavanoids"])
+    )
+    pipeline = make_pipeline(picker, RidgeClassifier()).set_output(transform=output)
+    model = evomatrix.convert(pipeline.fit(table, labels), table.iloc[:, ::-1], labels).model
+    said = evomatrix.predict(model, table).labels.astype(int)
+    assert np.mean(said == pipeline.predict(table)) > 0.98
+
+
+def test_a_column_that_is_taken_as_categories_is_refused():
+    table, labels = load_wine(return_X_y=True, as_frame=True)
+    picker = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["magnesium"]))
+    with pytest.raises(EvomatrixError, match="ColumnTransformer is not linear"):
+        evomatrix.convert(make_pipeline(picker, RidgeClassifier()).fit(table, labels), table)
 
 
 def test_a_large_loss_is_a_warning():

@@ -1,12 +1,13 @@
 """Convert a fitted scikit-learn net or linear model, and measure what quantising it loses."""
 
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from scipy.special import expit
 from sklearn.base import is_classifier
 from sklearn.exceptions import NotFittedError
@@ -75,7 +76,7 @@ def convert(
     """
     *scalers, last = _steps(estimator)
     dataset = _in_order(as_dataset(data, labels), estimator)
-    theirs = _call(estimator.predict, dataset.values)
+    theirs = _call(estimator, "predict", dataset.values)
     net = _unscaled(last, scalers, dataset.values, theirs)
     classes = [str(name) for name in last.classes_] if is_classifier(last) else []
     theirs = theirs.ravel().astype(str).astype(object)
@@ -163,13 +164,18 @@ def _in_order(data: Dataset, estimator: Any) -> Dataset:
     return data
 
 
-def _call(method: Any, values: Array) -> Array:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "X does not have valid feature names")
-        try:
-            return np.asarray(method(values))
-        except ValueError as error:
-            raise EvomatrixError(f"The estimator cannot take rows of numbers: {error}") from error
+def _call(step: Any, method: str, values: Array) -> Array:
+    """A step that was fitted on named columns gets them so, since it may pick them by name."""
+    rows = values
+    if hasattr(step, "feature_names_in_") and find_spec("pandas"):
+        import pandas
+
+        rows = pandas.DataFrame(values, columns=step.feature_names_in_)
+    try:
+        answer = getattr(step, method)(rows)
+    except ValueError as error:
+        raise EvomatrixError(f"The estimator cannot take rows of numbers: {error}") from error
+    return np.asarray(answer.toarray() if issparse(answer) else answer)
 
 
 def _unscaled(last: Any, scalers: list[Any], values: Array, theirs: Array) -> FloatNet:
@@ -180,7 +186,7 @@ def _unscaled(last: Any, scalers: list[Any], values: Array, theirs: Array) -> Fl
     nudges = np.where(spread > 0, spread / 16, 1e-3)
     probes = np.vstack([mean, mean + np.diag(nudges), sample])
     for scaler in scalers:
-        probes = _call(scaler.transform, probes).astype(np.float64)
+        probes = _call(scaler, "transform", probes).astype(np.float64)
         matrix = (probes[1 : len(mean) + 1] - probes[0]) / nudges[:, None]
         expected = probes[0] + (sample - mean) @ matrix
         if not np.allclose(expected, probes[-len(sample) :], atol=1e-3 * expected.std() + 1e-9):
