@@ -168,7 +168,7 @@ def _call(step: Any, method: str, values: Array) -> Array:
     """A step that was fitted on named columns gets them so, since it may pick them by name."""
     rows = values
     if hasattr(step, "feature_names_in_") and find_spec("pandas"):
-        import pandas
+        import pandas  # type: ignore[import-untyped]
 
         rows = pandas.DataFrame(values, columns=step.feature_names_in_)
     try:

@@ -33,7 +33,10 @@ def seed_rows(x: Array, labels: Array, rows: int, rng: np.random.Generator) -> R
 
 
 def _centres(x: Array, count: int, rng: np.random.Generator) -> Array:
-    """k-means from Arthur and Vassilvitskii's start. Repeated examples make fewer centres."""
+    """k-means from Arthur and Vassilvitskii's start. Repeated examples make fewer centres.
+
+    scikit-learn has one, but importing it takes longer than most fits do.
+    """
     x = x.astype(np.float64)
     chosen, gaps = [0], ((x - x[0]) ** 2).sum(axis=1)
     while len(chosen) < count and gaps.any():

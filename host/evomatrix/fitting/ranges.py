@@ -8,6 +8,7 @@ from evomatrix.arithmetic.kind import MAX_CLASSES
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
+from evomatrix.signals.columns import INPUT_LIMITS
 
 NORMAL = "normal"  # the class that `fit` gives data without labels
 TAIL = 0.005  # this share of the rows at each end may be spikes
@@ -30,6 +31,12 @@ def headroom(data: Dataset) -> float:
     """The fewer classes have been seen, the further outside them the next will lie."""
     classes = 0 if data.classes == [NORMAL] else len(data.classes)
     return 1.25 + 12 / (classes or UNLABELLED_CLASSES) ** 2
+
+
+def fit_16_bits(*wholes: Array) -> bool:
+    """Whether these values do, since headroom alone is no reason to need a wider input type."""
+    least, most = INPUT_LIMITS[16]
+    return all(((least <= values) & (values <= most)).all() for values in wholes)
 
 
 def ordinary_ranges(values: Array) -> tuple[Array, Array]:

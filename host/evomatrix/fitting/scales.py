@@ -9,7 +9,13 @@ from evomatrix.arithmetic.kind import MAX_INPUTS, Scaling
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
 from evomatrix.errors import EvomatrixError
-from evomatrix.fitting.ranges import MAX_MAGNITUDE, check_values, headroom, ranges_of_every_class
+from evomatrix.fitting.ranges import (
+    MAX_MAGNITUDE,
+    check_values,
+    fit_16_bits,
+    headroom,
+    ranges_of_every_class,
+)
 from evomatrix.signals.columns import INPUT_LIMITS, MAX_EXPONENT, Column, FrontEnd, to_bits
 from evomatrix.signals.scaling import MAX_STEPS, Scale
 from evomatrix.symbols.coding import PLAIN, Coding
@@ -46,59 +52,60 @@ def from_ranges(names: list[str], ranges: list[Range], scaling: Scaling, named: 
     return _front_end(columns, scaling, named)
 
 
-def from_data(data: Dataset, scaling: Scaling, stretch: Array | None = None) -> FrontEnd:
+def from_data(data: Dataset, scaling: Scaling, stretch: Array | float = 1) -> FrontEnd:
     """Scales that cover the data with headroom. `stretch` widens columns that should count less."""
     if data.coding:
         return for_strings(data.coding, scaling)
-    values = data.values
-    check_width(values.shape[1])
+    check_width(data.values.shape[1])
     check_values(data)
+    return _front_end(_columns_of(data, scaling, stretch), scaling, data.named)
+
+
+def _columns_of(data: Dataset, scaling: Scaling, stretch: Array | float) -> list[Column]:
+    values = data.values
     whole = (values == np.rint(values)).all(axis=0)
     if scaling is Scaling.BITS:
         to_bits(values, data.columns)
-        columns = [_counts(*named, 1) for named in zip(data.columns, data.units, strict=True)]
-        return _front_end(columns, scaling, data.named)
+        return [_counts(*named, 1) for named in zip(data.columns, data.units, strict=True)]
     if scaling is Scaling.WEIGHTS:
         high = 2 * values.max() or 1
-        columns = _weights(data.columns, data.units, values.min(axis=0), high, whole.all())
-        return _front_end(columns, scaling, data.named)
+        return _weights(data.columns, data.units, values.min(axis=0), high, whole.all())
     if scaling is Scaling.COUNTS and whole.all() and values.min() >= 0 and values.max() <= 255:
         top = 1 if values.max() <= 1 else min(2 * int(values.max()), 255)
-        columns = [_counts(*named, top) for named in zip(data.columns, data.units, strict=True)]
-        return _front_end(columns, scaling, data.named)
+        return [_counts(*named, top) for named in zip(data.columns, data.units, strict=True)]
 
     lows, highs = ranges_of_every_class(data)
     if scaling is Scaling.LEVELS:
-        return _front_end(_levels(data, lows, highs, whole), scaling, data.named)
+        return _levels(data, lows, highs, whole)
     if scaling is Scaling.RAYS and (rays := _rays(data, lows, highs, whole)):
-        return _front_end(rays, scaling, data.named)
-    centres, spans = (lows + highs) / 2, highs - lows
+        return rays
     # One class says too little of where the mean will be.
     if scaling is Scaling.STANDARD and len(data.classes) != 1:
-        return _front_end(_standard(data, lows, highs, whole), scaling, data.named)
+        return _standard(data, lows, highs, whole)
+    return _centred(data, lows, highs, whole, scaling is Scaling.EVEN, stretch)
+
+
+def _centred(
+    data: Dataset, lows: Array, highs: Array, whole: Array, even: bool, stretch: Array | float
+) -> list[Column]:
+    """Columns with headroom on both sides. Those that look alike share their step."""
+    centres, spans = (lows + highs) / 2, highs - lows
     # A column that never varied may yet do so, and perhaps by only 1, as a button does.
     usual = min(np.median(spans[spans > 0]), 2.0) if spans.any() else 1.0
     if _alike(spans, data.units):
         if highs.max() - lows.min() <= 1.25 * spans.max():
             centres[:], spans[:] = (highs.max() + lows.min()) / 2, highs.max() - lows.min()
         spans[:] = spans.max()
-    elif scaling is Scaling.EVEN and _fill(spans, data.units, spans.max() / DROWNED):
+    elif even and _fill(spans, data.units, spans.max() / DROWNED):
         spans[:] = spans.max()
     whole &= (spans > 0) | whole.all()
     spans = np.where(spans > 0, spans, np.maximum(usual, np.abs(centres) / 4))
-    spans *= headroom(data) * (1 if stretch is None else stretch)
+    spans *= headroom(data) * stretch
 
-    # Headroom alone is no reason to need a wider input type.
-    narrow = INPUT_LIMITS[16]
-    fits = not whole.any() or narrow[0] <= lows[whole].min() <= highs[whole].max() <= narrow[1]
-    least, most = narrow if fits else (-np.inf, np.inf)
-    columns = []
-    for place, (name, unit) in enumerate(zip(data.columns, data.units, strict=True)):
-        low, high = centres[place] - spans[place] / 2, centres[place] + spans[place] / 2
-        if whole[place]:
-            low, high = max(low, least), min(high, most)
-        columns.append(_column(name, unit, low, high, whole[place]))
-    return _front_end(columns, scaling, data.named)
+    ends = np.array([centres - spans / 2, centres + spans / 2])
+    if fit_16_bits(lows[whole], highs[whole]):
+        ends = np.where(whole, ends.clip(*INPUT_LIMITS[16]), ends)
+    return list(map(_column, data.columns, data.units, *ends, whole))
 
 
 def for_strings(coding: Coding, scaling: Scaling) -> FrontEnd:
@@ -129,9 +136,8 @@ def _standard(data: Dataset, lows: Array, highs: Array, whole: Array) -> list[Co
     reaches = np.where(highs > lows, reaches, np.maximum(reaches, 1 + np.abs(means) / 8))
     lows, highs = means - reaches, means + reaches
     lows, highs = np.where(whole, np.floor(lows), lows), np.where(whole, np.ceil(highs), highs)
-    least, most = INPUT_LIMITS[16]
-    if least <= ordinary[:, whole].min(initial=0) and ordinary[:, whole].max(initial=0) <= most:
-        lows, highs = np.where(whole, np.clip([lows, highs], least, most), [lows, highs])
+    if fit_16_bits(ordinary[:, whole]):
+        lows, highs = np.where(whole, np.clip([lows, highs], *INPUT_LIMITS[16]), [lows, highs])
     return list(map(_column, data.columns, data.units, lows, highs, whole))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evomatrix.arithmetic.twin import Array
 from evomatrix.data.dataset import Dataset
-from evomatrix.fitting.ranges import check_values, headroom, ordinary_ranges
+from evomatrix.fitting.ranges import check_values, fit_16_bits, headroom, ordinary_ranges
 from evomatrix.signals.columns import COARSE_SPAN, INPUT_LIMITS, MAX_EXPONENT, Column, FrontEnd
 from evomatrix.signals.measures import TOP
 from evomatrix.signals.scaling import Scale
@@ -20,16 +20,12 @@ def for_channels(data: Dataset) -> FrontEnd:
     check_values(data)
     values = data.values
     lows, highs = ordinary_ranges(values)
-    whole = (values == np.rint(values)).all(axis=0) & (
-        np.abs(values) < INPUT_LIMITS[32][1] / 8
-    ).all(axis=0)
+    whole = ((values == np.rint(values)) & (np.abs(values) < INPUT_LIMITS[32][1] / 8)).all(axis=0)
     spans = highs - lows
     usual = np.median(spans[spans > 0]) if spans.any() else 1.0
     whole &= (spans > 0) | whole.all()
     reaches = np.where(spans > 0, spans, usual) * (3 + headroom(data)) / 2
-    narrow = INPUT_LIMITS[16]
-    fits = (narrow[0] <= lows[whole]).all() and (highs[whole] <= narrow[1]).all()
-    least, most = narrow if fits else INPUT_LIMITS[32]
+    least, most = INPUT_LIMITS[16 if fit_16_bits(lows[whole], highs[whole]) else 32]
     columns = []
     for name, unit, centre, reach, is_whole in zip(
         data.columns, data.units, (lows + highs) / 2, reaches, whole, strict=True
@@ -52,11 +48,10 @@ def for_spectra(data: Dataset) -> FrontEnd:
     """The one channel of some spectra. Its counts are summed as they are, so 0 stays 0."""
     check_values(data)
     peak = max(float(data.values.max()), 1e-20)
-    if (data.values == np.rint(data.values)).all() and peak < INPUT_LIMITS[32][1]:
-        # A longer exposure must not saturate, so counts always get 32 bits.
-        column = Column("count", "", Scale(0, INPUT_LIMITS[32][1], 1, 15))
+    scale = Scale(0, INPUT_LIMITS[32][1], 1, 15)  # 32 bits, or a longer exposure would saturate
+    if (data.values == np.rint(data.values)).all() and peak < scale.high:
+        column = Column("count", "", scale)
     else:
-        scale = Scale(0, INPUT_LIMITS[32][1], 1, 15)
         column = Column("value", "", scale, True, 0.0, math.floor(math.log2(2**16 / peak)))
     return FrontEnd((column,), named=False)
 
