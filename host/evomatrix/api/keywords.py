@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from os import PathLike
 from typing import Any
 
 from evomatrix.arguments import checked
+from evomatrix.data.dataset import Dataset
 from evomatrix.data.read import Data
 from evomatrix.fitting.budget import Budget
 from evomatrix.fitting.recipe import Recipe
@@ -30,22 +32,32 @@ def make_recipe(
     The kind is evolutive, or routed for a frozen model whose options suit that.
     """
     if kind is None:
-        routed = find_kind("routed").options
-        suits = all(name.replace("-", "_") in routed for name in options or {})
-        kind = "routed" if frozen and suits else "evolutive"
+        kind = "routed" if frozen and suits("routed", options or {}) else "evolutive"
     budget = Budget(find_board(board) if board else None, ram, flash, cycles)
     if flash is not None or cycles is not None:
         from evomatrix.targets.gauge import gauge_for  # the simulators are slow to import
 
         budget = replace(budget, gauge=gauge_for(budget.board))
-    return Recipe(find_kind(kind), budget, options or {}, seed, frozen)
+    recipe = Recipe(find_kind(kind), budget, options or {}, seed, frozen)
+    return recipe.for_detector() if recipe.states("false_alarms") else recipe
 
 
-def take_cutting(keywords: dict[str, Any]) -> Cutting:
-    """Take the keywords that say how to cut recordings out of the rest."""
+def suits(kind: str, options: Mapping[str, object]) -> bool:
+    return all(name.replace("-", "_") in find_kind(kind).options for name in options)
+
+
+def take_cutting(keywords: dict[str, Any], data: Data | None) -> Cutting:
+    """Take the keywords that say how to cut recordings out of the rest.
+
+    Without any, an array is a table. Only files and datasets may turn out to be recordings.
+    """
     taken = {f.name: keywords.pop(f.name) for f in fields(Cutting) if f.name in keywords}
-    return checked(Cutting)(**taken)
+    cutting = checked(Cutting)(**taken)
+    first = data[0] if isinstance(data, list | tuple) and data else data
+    if cutting.stated or isinstance(first, Dataset | str | PathLike):
+        return cutting
+    return Cutting("table")
 
 
-def may_be_recordings(data: Data, cutting: Cutting) -> bool:
-    return cutting.stated or not hasattr(data, "shape")
+def asks_for_window(cutting: Cutting) -> bool:
+    return cutting.stated and cutting.form != "table"

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from evomatrix.api.keywords import make_recipe, may_be_recordings, take_cutting
+from evomatrix.api.keywords import asks_for_window, make_recipe, suits, take_cutting
 from evomatrix.api.using import remarked
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.read import Data, as_dataset, read_table
@@ -53,38 +53,18 @@ def new(
         if inputs or ranges or table:
             raise EvomatrixError("A --front has its own inputs; give it alone, or with --like.")
         return _behind(front, like, labels, recipe, fitted=False)
-    cutting = take_cutting(recipe)
-    chosen = make_recipe(**recipe)
-    if chosen.states("false_alarms"):
-        chosen = chosen.for_detector()
-    if cutting.stated and cutting.form != "table" and like is None:
-        raise EvomatrixError("A window takes its scales from recordings; give --like DATA.")
-    if chosen.kind.recalls and not cutting.stated:
-        cutting = replace(cutting, form="table")
-    label_column = None
-    make: recordings.Maker
+    cutting, chosen = take_cutting(recipe, like), make_recipe(**recipe)
     if like is not None and inputs is None and not ranges and table is None:
-        dataset = as_dataset(like, labels, chosen.kind)
-        dataset.require_no_doubt(chosen.kind)
-        make, label_column = partial(create.like, data=dataset), dataset.label_column
-        if target_for(chosen.kind, chosen.options, dataset):
-            make = partial(recordings.for_number, data=dataset, cutting=cutting, make=create.like)
-        elif may_be_recordings(like, cutting) and (
-            windowed := recordings.learner(chosen, dataset, cutting, listener or Listener())
-        ):
-            make = windowed
-    elif like is None and table is not None and inputs is None:
-        make = partial(create.from_table, table=read_table(table), ranges=ranges)
-    elif like is None and table is None and ranges:
+        return _like(chosen, _dataset(like, labels, chosen), cutting, listener or Listener())
+    if like is None and asks_for_window(cutting):
+        raise EvomatrixError("A window takes its scales from recordings; give --like DATA.")
+    if like is None and table is not None and inputs is None:
+        cells = read_table(table)
+        return settle(chosen, partial(create.from_table, table=cells, ranges=ranges), None)
+    if like is None and table is None and ranges:
         count = len(ranges) if inputs is None else inputs
-        make = partial(create.from_ranges, inputs=count, ranges=ranges)
-    else:
-        raise EvomatrixError(
-            "Give one of --like DATA, --inputs N with --range LO:HI, or --table FILE."
-        )
-    model = settle(chosen, make, None)
-    model.label_column = label_column
-    return model
+        return settle(chosen, partial(create.from_ranges, inputs=count, ranges=ranges), None)
+    raise EvomatrixError("Give one of --like DATA, --inputs N with --range LO:HI, or --table FILE.")
 
 
 def fit(
@@ -109,8 +89,13 @@ def fit(
     """
     if front:
         return _behind(front, data, labels, recipe, fitted=True)
+    cutting, chosen = take_cutting(recipe, data), make_recipe(**recipe)
     with working_on(jobs, scheduler):
-        return _fit(data, labels, listener or Listener(), recipe)
+        dataset = _dataset(data, labels, chosen)
+        if chosen.kind.untaught or (dataset.is_untaught_for(chosen.kind) and not chosen.frozen):
+            return remarked(_fit_untaught(chosen, replace(dataset, labels=None), cutting))
+        free = not recipe.get("kind")
+        return remarked(_fit_taught(chosen, dataset, cutting, listener or Listener(), free))
 
 
 def select(data: Data, *, board: str | None = None, **options: object) -> Selection:
@@ -124,44 +109,54 @@ def select(data: Data, *, board: str | None = None, **options: object) -> Select
     return Selection(fitting.fit(recipe, dataset), dataset)
 
 
-def _fit(data: Data, labels: ArrayLike | None, listener: Listener, recipe: dict[str, Any]) -> Model:
-    cutting = take_cutting(recipe)
-    chosen = make_recipe(**recipe)
-    dataset = as_dataset(data, labels, chosen.kind)
-    dataset.require_no_doubt(chosen.kind)
-    if chosen.kind.untaught or (dataset.is_untaught_for(chosen.kind) and not chosen.frozen):
-        return remarked(_fit_untaught(chosen, replace(dataset, labels=None), cutting))
-    if chosen.kind.recalls and (cutting.form == "table" or not cutting.stated):
-        cutting = replace(cutting, form="table")
-        dataset = memories.as_patterns(dataset, listener)
-    dataset, model = recordings.all_normal(dataset, listener), None
-    if len(dataset.classes) == 1 or chosen.states("false_alarms"):
-        chosen = chosen.for_detector()
-    if target_for(chosen.kind, chosen.options, dataset):
-        model = recordings.for_number(chosen, dataset, cutting, fitting.fit)
-    elif may_be_recordings(data, cutting):
-        learner = find_kind("evolutive")
-        suits = all(name.replace("-", "_") in learner.options for name in chosen.options)
-        windowed = replace(chosen, kind=learner) if suits and not recipe.get("kind") else chosen
-        model = recordings.fit(windowed, dataset, cutting, listener)
-    model = model or fitting.fit(chosen, dataset)
-    model.label_column = dataset.label_column
-    return remarked(model)
+def _dataset(
+    data: Data, labels: ArrayLike | None, recipe: Recipe, taker: Model | None = None
+) -> Dataset:
+    dataset = as_dataset(data, labels, taker or recipe.kind)
+    dataset.require_no_doubt(recipe.kind)
+    return dataset
+
+
+def _like(recipe: Recipe, data: Dataset, cutting: Cutting, listener: Listener) -> Model:
+    make: recordings.Maker = partial(create.like, data=data)
+    if target_for(recipe.kind, recipe.options, data):
+        make = partial(recordings.for_number, data=data, cutting=cutting, make=create.like)
+    elif cutting.stated or not recipe.kind.recalls:
+        make = recordings.learner(recipe, data, cutting, listener) or make
+    model = settle(recipe, make, None)
+    model.label_column = data.label_column
+    return model
+
+
+def _fit_taught(
+    recipe: Recipe, data: Dataset, cutting: Cutting, listener: Listener, any_kind: bool
+) -> Model:
+    """With `any_kind`, recordings get an evolutive matrix even if they are to be frozen."""
+    if recipe.kind.recalls and not asks_for_window(cutting):
+        cutting, data = Cutting("table"), memories.as_patterns(data, listener)
+    data = recordings.all_normal(data, listener)
+    recipe = recipe.for_detector() if len(data.classes) == 1 else recipe
+    if target_for(recipe.kind, recipe.options, data):
+        model = recordings.for_number(recipe, data, cutting, fitting.fit)
+    else:
+        swaps = any_kind and suits("evolutive", recipe.options)
+        windowed = replace(recipe, kind=find_kind("evolutive")) if swaps else recipe
+        model = recordings.fit(windowed, data, cutting, listener) or fitting.fit(recipe, data)
+    model.label_column = data.label_column
+    return model
 
 
 def _behind(
     net: Model, data: Data | None, labels: ArrayLike | None, keywords: dict[str, Any], fitted: bool
 ) -> Model:
     """An evolutive matrix whose front end is a net's."""
-    if (cutting := take_cutting(keywords)).stated and cutting.form != "table":
+    if asks_for_window(take_cutting(keywords, data)):
         raise EvomatrixError("A --front brings its own window, or none; drop the window's options.")
     keywords["kind"] = keywords.get("kind") or "evolutive"
     recipe = make_recipe(**keywords)
     front = front_of(net, recipe.kind)
     recipe, make = replace(recipe, front=front), partial(create.from_front, front=front)
-    dataset = None if data is None else as_dataset(data, labels, net)
-    if dataset:
-        dataset.require_no_doubt(recipe.kind)
+    dataset = None if data is None else _dataset(data, labels, recipe, net)
     if dataset and fitted:
         dataset = recordings.all_normal(dataset, Listener())
         recipe = recipe.for_detector() if len(dataset.classes) == 1 else recipe

@@ -58,7 +58,7 @@ class Nursery:
 
     def __call__(self, order: Order) -> Member:
         settings, encoding = self.settings, self.encoding
-        rng = np.random.default_rng([abs(settings.seed), *order.number])
+        rng = settings.generator(*order.number)
         site = replace(self.site, best=order.best, stalled=order.stalled)
         genome = self._vary([genome for genome, _ in order.parents], site, rng)
         grown = self._develop(genome, site, order, rng)

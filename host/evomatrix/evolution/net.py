@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evomatrix.arithmetic.twin import Array
+from evomatrix.fitting.frozen.examples import places_among_equals
 from evomatrix.network.sparse import MAX_FAN_IN, MAX_HIDDEN, MAX_LINKS
 
 #: A name says which node of a parent this one descends from. A bias of NaN marks a new node.
@@ -125,10 +126,8 @@ def tidy(net: Net, feedback: bool) -> Net:
 
 def _cut_off(net: Net) -> Net:
     """Keep each node's strongest links: as many as a sum and the whole net have room for."""
-    order = net.weakness()[::-1]
-    order = order[np.argsort(net.links["target"][order], kind="stable")]
-    targets, rank = net.links["target"][order], np.empty(len(order), np.int64)
-    rank[order] = np.arange(len(order)) - np.searchsorted(targets, targets)
+    order, rank = net.weakness()[::-1], np.empty(len(net.links), np.int64)
+    rank[order] = places_among_equals(net.links["target"][order])
     most = int(np.searchsorted(np.bincount(rank).cumsum(), MAX_LINKS, side="right"))
     return net.without(rank >= min(most, MAX_FAN_IN))
 

@@ -1,6 +1,5 @@
 """Raw recordings: `fit` chooses a window and its features, and the net is evolved behind them."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from evomatrix.arithmetic.twin import Array
@@ -23,7 +22,7 @@ class Vectors(NamedTuple):
 
 def vectors_of(data: Dataset, recipe: Recipe, cutting: Cutting) -> Vectors:
     """The data's own rows, unless windows do clearly better or the user asks for them."""
-    recipe = replace(recipe, budget=replace(recipe.budget, cycles=None, gauge=None))
+    recipe = recipe.within(cycles=None, gauge=None)
     if (study := chosen_study(recipe, data, cutting, Listener())) is None:
         return Vectors(data)
     draft = study.best_draft()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evomatrix.api.keywords import make_recipe, may_be_recordings, take_cutting
+from evomatrix.api.keywords import asks_for_window, make_recipe, take_cutting
 from evomatrix.arguments import checked
 from evomatrix.data.read import Data, as_dataset
 from evomatrix.errors import EvomatrixError
@@ -20,7 +20,7 @@ from evomatrix.evolution.encodings.base import Site
 from evomatrix.evolution.jobs import Job, Verdict
 from evomatrix.evolution.life import Member, Nursery
 from evomatrix.evolution.own import Fitness, OwnJob
-from evomatrix.evolution.recorded import Vectors, vectors_of
+from evomatrix.evolution.recorded import vectors_of
 from evomatrix.evolution.room import Room
 from evomatrix.evolution.search import State, first_state, is_done, next_state
 from evomatrix.evolution.settings import GENERATIONS, Settings
@@ -72,13 +72,12 @@ def evolve(
     the Pareto front. The other keywords are those of `Settings`, and for recordings of `Cutting`.
     """
     started = time.monotonic()
-    cutting = take_cutting(settings)
+    cutting = take_cutting(settings, data)
     chosen = _settings(settings, own=fitness is not None)
     last, deadline = _ends(generations, time_limit, started)
     recipe = make_recipe(board=board, ram=ram, flash=flash, cycles=cycles, seed=chosen.seed)
-    if (data is None) == (fitness is None) or (
-        cutting.stated if data is None else len(ranges) or feedback or outputs != 1
-    ):
+    mixed = asks_for_window(cutting) if data is None else len(ranges) or feedback or outputs != 1
+    if mixed or (data is None) == (fitness is None):
         raise EvomatrixError("Give data, or else `fitness` with `ranges` and `outputs`.")
     if front is not None:
         _check_folder(Path(front))
@@ -89,10 +88,9 @@ def evolve(
         if fitness is not None:
             job = OwnJob(fitness, ranges, outputs, feedback, chosen)
         else:
-            assert data is not None and dataset is not None
+            assert dataset is not None
             check_data(dataset)
-            cut = may_be_recordings(data, cutting)
-            job = Table(vectors_of(dataset, recipe, cutting) if cut else Vectors(dataset), chosen)
+            job = Table(vectors_of(dataset, recipe, cutting), chosen)
         room = Room(recipe.budget, job)
         site = Site(len(job.sample), len(job.frame.names), room.links, job.sample, feedback)
         nursery = Nursery(job, chosen, room.costs, site)
@@ -187,7 +185,7 @@ def _search(
 
 def _model(member: Member, state: State, nursery: Nursery, room: Room) -> Model:
     job, settings, net = nursery.job, nursery.settings, member.net
-    rng = np.random.default_rng(abs(settings.seed))
+    rng = settings.generator()
     learns = settings.learns and member.windows is None
     finished = stripped(job.finish(net, rng)) if learns else net
     net = room.settled(finished, learns, rng)

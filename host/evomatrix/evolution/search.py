@@ -31,8 +31,7 @@ class State(NamedTuple):
 
 def first_state(nursery: Nursery) -> State:
     settings = nursery.settings
-    rng = np.random.default_rng(abs(settings.seed))
-    return State(outer.founded(settings, nursery.site.inputs, rng), [], [])
+    return State(outer.founded(settings, nursery.site.inputs, settings.generator()), [], [])
 
 
 def is_done(state: State, nursery: Nursery) -> bool:
@@ -43,7 +42,7 @@ def is_done(state: State, nursery: Nursery) -> bool:
 
 def next_state(state: State, nursery: Nursery) -> State:
     job, settings, number = nursery.job, nursery.settings, state.generations
-    rng = np.random.default_rng([abs(settings.seed), number, settings.population])
+    rng = settings.generator(number, settings.population)
     tribes = state.tribes
     if len(tribes) > 1 and number and number % outer.EPOCH == 0:
         tribes = outer.renewed(tribes, job, rng)

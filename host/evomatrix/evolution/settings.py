@@ -2,8 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from evomatrix.errors import EvomatrixError
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
 
 #: The first of each is the default.
 CHOICES = {
@@ -64,6 +68,12 @@ class Settings:
                 "With --local-search off no rows are learned from, so there are no windows to "
                 "select; use --select inputs, or leave one of the two out."
             )
+
+    def generator(self, *purpose: int) -> "Generator":
+        """A new generator, which begins alike for one seed and purpose."""
+        from numpy.random import default_rng  # `--help` imports this file, and must be quick
+
+        return default_rng([abs(self.seed), *purpose])
 
     @property
     def learns(self) -> bool:

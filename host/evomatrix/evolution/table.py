@@ -15,7 +15,7 @@ from evomatrix.evolution.recorded import Vectors
 from evomatrix.evolution.settings import Settings
 from evomatrix.evolution.training import BATCH, descend, score, wiring_of
 from evomatrix.fitting.create import check_classes
-from evomatrix.fitting.frozen.examples import Examples
+from evomatrix.fitting.frozen.examples import Examples, places_among_equals
 from evomatrix.fitting.target import refuse_measurements
 
 HELD_OUT = 5  # one row in this many
@@ -52,7 +52,7 @@ class Table(Job):
         front = replace(examples.front, window=vectors.window)
         self.frame = Frame(front, examples.classes, drops_unread=settings.selects("inputs"))
         self.goal = settings.goal
-        learned, judged = _deal(examples, vectors.held, np.random.default_rng(abs(settings.seed)))
+        learned, judged = _deal(examples, vectors.held, settings.generator())
         self.whole = learned is judged
         self.cells, self.labels = _columns(examples[learned])
         self.judged = _columns(examples[judged])
@@ -121,9 +121,7 @@ def _deal(examples: Examples, chosen: Array | None, rng: Generator) -> tuple[Arr
     order = rng.permutation(len(examples))
     if len(order) < LEAST_ROWS or _is_truth_table(examples.inputs):
         return order, order
-    by_class = np.argsort(examples.labels[order], kind="stable")
-    labels, places = examples.labels[order[by_class]], np.empty(len(order), np.int64)
-    places[by_class] = np.arange(len(order)) - np.searchsorted(labels, labels)
+    places = places_among_equals(examples.labels[order])
     held = places % HELD_OUT == 2 if chosen is None else chosen[order]
     held &= (np.cumsum(held) <= MAX_JUDGED) | (places < 20)
     most = min(MAX_ROWS, MAX_CELLS // examples.inputs.shape[1])

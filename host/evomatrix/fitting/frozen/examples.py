@@ -55,6 +55,13 @@ class Examples:
         return cells
 
 
+def places_among_equals(values: Array) -> Array:
+    """For each value, how many equal ones come before it."""
+    order, places = np.argsort(values, kind="stable"), np.empty(len(values), np.int64)
+    places[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    return places
+
+
 def _front_end(data: Dataset, labels: Array) -> FrontEnd:
     usual = scales.from_data(data, Scaling.SCALED)
     # Class by class, so that a rare class is not taken for spikes.

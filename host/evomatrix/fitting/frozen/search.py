@@ -15,7 +15,7 @@ from evomatrix.fitting.budget import Costs
 from evomatrix.fitting.frozen.assemble import Regions, assemble
 from evomatrix.fitting.frozen.designs import Design, Style, candidates, last_resorts
 from evomatrix.fitting.frozen.draft import Draft, fit_draft
-from evomatrix.fitting.frozen.examples import Examples
+from evomatrix.fitting.frozen.examples import Examples, places_among_equals
 from evomatrix.fitting.frozen.trails import detour
 from evomatrix.fitting.recipe import Recipe
 from evomatrix.fitting.settling import CLOSE, CYCLE_MARGIN, measure
@@ -205,10 +205,7 @@ class _Search:
 def _deal(examples: Examples, rng: np.random.Generator) -> tuple[Examples, Array]:
     """Shuffle, sample and number the folds. Every class's first example comes first, in none."""
     order = rng.permutation(len(examples))
-    by_class = np.argsort(examples.labels[order], kind="stable")
-    labels = examples.labels[order[by_class]]
-    places = np.empty(len(order), np.int64)  # each example's place within its class
-    places[by_class] = np.arange(len(order)) - np.searchsorted(labels, labels)
+    places = places_among_equals(examples.labels[order])
     most = min(MAX_EXAMPLES, MAX_CELLS // examples.inputs.shape[1])
     kept = np.flatnonzero((np.arange(len(order)) < most) | (places < 20))
     kept = kept[np.argsort(places[kept] > 0, kind="stable")]
