@@ -20,5 +20,5 @@ def test_nested_lists_are_a_table_as_an_array_is(make):
 def test_a_detector_behind_a_net_does_not_drift(make):
     values, labels = load_iris(return_X_y=True)
     net = evomatrix.fit(values, kind="pca", frozen=True)
-    assert make(values, labels, front=net).view.drift > 0
-    assert make(values, labels, front=net, options={"false_alarms": 0.05}).view.drift == 0
+    assert make(values, labels, front=net).view.drift_rate > 0
+    assert make(values, labels, front=net, options={"false_alarms": 0.05}).view.drift_rate == 0
