@@ -1,5 +1,6 @@
 """Marks the functions that also exist in C, and holds the names that both sides share."""
 
+import logging
 import zlib
 from collections.abc import Callable
 from enum import IntEnum
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from numba.core import event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -70,6 +72,23 @@ def lean_twin(function: _Function) -> _Function:
     """
     register_jitable(_nrt=False)(function)
     return function
+
+
+class _FirstUse(event.Listener):  # type: ignore[misc]
+    """Logs that numba has something to compile, which it has only when its cache lacks it."""
+
+    told = False
+
+    def on_start(self, _: object) -> None:
+        if not self.told:
+            self.told = True
+            logging.getLogger(__name__).info("Compiling for this PC, which is needed only once.")
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstUse())
 
 
 @cache

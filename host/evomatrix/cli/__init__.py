@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import logging
+import sys
 import warnings
 from importlib import import_module
 from typing import Any
@@ -35,11 +37,20 @@ class _Mistake(click.ClickException):
     exit_code = 2
 
 
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
 class _Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         # Looking for garbage among the libraries' own objects took a third of a short command.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        if sys.stderr.isatty():
+            logger = logging.getLogger("evomatrix")
+            logger.setLevel(logging.INFO)
+            logger.addHandler(_Notes())
         return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

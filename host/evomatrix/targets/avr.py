@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from evomatrix.files import TEMPLATES
 from evomatrix.targets.target import Chip, Session, Stopped, Target, TooLarge
-from evomatrix.targets.tools import ZIG_CC, BuildError, Image, run_compiler
+from evomatrix.targets.tools import PC_CC, BuildError, Image, run_compiler
 
 INSTALL = "sudo apt install gcc-avr avr-libc libsimavr-dev libelf-dev"
 DATA_SPACE = 0x800000  # where avr-gcc's linker puts RAM
@@ -31,7 +31,7 @@ def simavr_shim(source: str) -> ctypes.CDLL:
         library = Path(folder, "shim.so")
         simavr = ["-isystem", f"{prefix}/include/simavr", f"-L{prefix}/lib", "-lsimavr"]
         shim = TEMPLATES / "harness" / source
-        run_compiler([*ZIG_CC, "-O2", "-shared", "-fPIC", shim, *simavr, "-o", library])
+        run_compiler([*PC_CC, "-shared", "-fPIC", shim, *simavr, "-o", library])
         return ctypes.CDLL(str(library))
 
 

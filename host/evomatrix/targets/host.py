@@ -11,14 +11,14 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from evomatrix.targets.target import REPLY, Call, Reply, Session, Stopped, Target, pack
-from evomatrix.targets.tools import ZIG_CC, run_compiler
+from evomatrix.targets.tools import PC_CC, run_compiler
 
 PATIENCE = 10.0  # seconds that one call may take
 
 
 @dataclass(frozen=True)
 class Host(Target):
-    compiler: tuple[str, ...] = (*ZIG_CC, "-O2")
+    compiler: tuple[str, ...] = PC_CC
     launcher: tuple[str, ...] = ()  #: an emulator to run the program under
 
     def build(self, sources: Sequence[Path], flags: Sequence[str], program: Path) -> None:

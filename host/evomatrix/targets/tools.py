@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,9 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 ZIG_CC = (sys.executable, "-m", "ziglang", "cc")
+#: On first use zig takes seconds to build its helpers for arithmetic, which this PC may not need.
+_LEAN = ["-rtlib=none"] if sysconfig.get_platform() == "linux-x86_64" else []
+PC_CC = (*ZIG_CC, "-O2", *_LEAN)
 WARNINGS = ("-Wall", "-Wextra", "-Wconversion", "-Werror")
 
 

@@ -14,7 +14,7 @@ from evomatrix.files import TEMPLATES
 from evomatrix.model.model import Model
 from evomatrix.model.store import Store
 from evomatrix.targets.target import Stopped
-from evomatrix.targets.tools import WARNINGS, ZIG_CC, run_compiler
+from evomatrix.targets.tools import PC_CC, WARNINGS, run_compiler
 from evomatrix.virtual.storage import open_storage
 
 TICKS_A_SECOND, MOST_TICKS = 11520, 4096  # as in host_board/board.c
@@ -42,7 +42,7 @@ class HostBoard:
         *,
         store: Store | None = None,
         sketch: str | None = None,
-        compiler: Sequence[str] = (*ZIG_CC, "-O2"),
+        compiler: Sequence[str] = PC_CC,
     ) -> None:
         self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
         folder = Path(self._folder.name)
