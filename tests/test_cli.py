@@ -67,11 +67,19 @@ def test_classes_rename_and_forget():
 
 def test_what_stands_for_nothing_yet_is_marked_or_left_out(folder):
     assert cli("classes", "m.evm").stdout.count("not taught yet") == 3
+    assert "4 classes (3 not taught yet)" in cli("learn", "m.evm", "test.csv", "--as", "x").stderr
     write_csv(folder / "two.csv", [[0, 0], [900, 900]] * 5)
     cli("fit", "two.csv", "--kind", "gar", "--set", "rows=6", "-o", "gar.evm")
     for command in "classes", "inspect":
         assert cli(command, "gar.evm").stdout.count("unit-") == 2
     assert [unit["empty"] for unit in cli_json("classes", "gar.evm")] == [False] * 2 + [True] * 4
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_only_a_model_that_can_learn_is_called_full(frozen):
+    options = ["--kind", "gar", "--set", "rows=2", *["--frozen"] * frozen]
+    said = cli("fit", "train.csv", *options, "-o", "gar.evm").stderr
+    assert ("is full" in said) == ("is full" in cli("inspect", "gar.evm").stdout) == (not frozen)
 
 
 def test_a_detector_is_also_scored_on_its_own_classes(folder):

@@ -32,8 +32,11 @@ def _parse_ranges(_: Any, __: Any, texts: tuple[str, ...]) -> list[tuple[float, 
 
 def save(model: "Model", path: str) -> None:
     evomatrix.save(model, path)
-    free = len(unlearned(model)) if model.noun == "units" else 0
-    holds = counted(model) + (f" ({free:,} free)" if free else "")
+    holds, idle = counted(model), len(unlearned(model))
+    if idle and model.noun == "units":
+        holds += f" ({idle:,} free)"
+    elif idle and model.learned:
+        holds += f" ({idle:,} not taught yet)"
     note(f"Wrote {path}: {model.kind.name}, {holds}, {len(model.state):,} B of state.")
 
 
