@@ -8,15 +8,19 @@ import os
 import random
 import struct
 import zlib
+from contextlib import suppress
 from unittest.mock import patch
 
 import numpy as np
 from hypothesis import seed, settings
 
+from evomatrix import EvomatrixError
 from evomatrix.arithmetic.layout import Layout
 from evomatrix.arithmetic.twin import Verb
+from evomatrix.model.file import decode, encode
 from evomatrix.model.model import Model
 from evomatrix.model.steps import Steps, runner
+from specimens import specimen
 
 EFFORT = int(os.environ.get("EVOMATRIX_FUZZ_EFFORT", "1"))
 SEED = int(os.environ.get("EVOMATRIX_FUZZ_SEED", "0"))
@@ -176,3 +180,16 @@ def run_checked(model, steps, reads):
             reads -= _Checked.reads
             if reads < 0 and step + 1 >= len(firsts):
                 break
+
+
+def opened(content):
+    with suppress(EvomatrixError):
+        return decode(content, "m.evm")
+
+
+def hostile_params(name, count):
+    """Those of so many tries at each parameter that `load` lets through."""
+    model, rng = specimen(name), rng_for(name)
+    others = [with_hostile_params(model, rng, key) for key in list(model.params) * count]
+    others = {str(other.params): other for other in others if other}
+    return [other for other in others.values() if opened(encode(other))]

@@ -145,3 +145,17 @@ def _made(name):
 
 def specimen(name):
     return _made(name).copy()
+
+
+def data_for(model):
+    """Data that a specimen takes: any values in its scales, and one class that it lacks."""
+    if model.front.window:
+        return recordings()
+    if model.front.coding:
+        return as_dataset(string_families()[0], taker=model)
+    lows, highs = np.array([column.range for column in model.front.columns]).T
+    values = np.random.default_rng(0).uniform(lows, highs, (40, len(lows)))
+    values = np.where([c.decimal for c in model.front.columns], values, values.round())
+    if target := model.front.target:
+        return as_dataset(values, np.linspace(*target.range, 40))
+    return as_dataset(values, np.resize([*filter(None, model.labels), "other"], 40))

@@ -1,9 +1,7 @@
 """Whatever a board or a sketch says, the PC ends in time, with an answer or with one sentence."""
 
 import io
-from contextlib import suppress
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +12,7 @@ from evomatrix.data.text import MAX_LINE_CHARS
 from evomatrix.link.frames import Reply, Splitter, wrap
 from evomatrix.link.states import back_up
 from fuzzing import examples
+from fuzzing_files import LOGS, result_or_sentence, spoilt
 from link_support import Tap, host_board, line_to
 from specimens import specimen
 from support import blobs
@@ -91,37 +90,6 @@ def test_a_board_that_lies_under_a_true_crc(board, operation, first, count, lie,
     assert operation == "teach" or kept.state == model.state
 
 
-#: What logs are made of, and what breaks their readers.
-TOKENS = [
-    *b"0 1 -7 2.5 1,5 1e9 1e400 1e-400 nan -inf 0x1F 99999999999999999999".split(),
-    *b'+ - . " : = # % -> ( ) [ ] { }'.split(),
-    *b"time label ax ay id t(ms) timestamp 17:02:35.143 2024-01-31 2024-13-45T25:61 ax:1".split(),
-    *[b",", b",", b";", b"\t", b" ", b"\n", b"\n", b"\r", b"\0", b"\xff\xfe", b"\x1b[0m", b"\xe9"],
-    *(text.encode() for text in ("\ufeff", "\u2028", "\u0663", "\u00b2", "\u2212", "\u00a0")),
-]
-LOGS = [
-    b"time,ax,ay,label\n" + b"".join(b"%d0,%d,2.5,c%d\n" % (i, i % 5, i // 6) for i in range(12)),
-    b"".join(b"17:02:35.%03d -> ax:%d ay:-3\r\n" % (10 * i, i % 5) for i in range(12)),
-    b"ax;ay\n" + b"1,5;2\n3;4,25\n5;6\n;\n" * 3,
-    b"1 2\n3 4\n5 7\n\n" * 3,
-]
-
-
-@st.composite
-def logs(draw):
-    log = draw(st.sampled_from(LOGS))
-    for _ in range(draw(st.integers(1, 5))):
-        at, patch = (
-            draw(st.integers(0, len(log))),
-            draw(st.lists(st.sampled_from(TOKENS), max_size=4)),
-        )
-        if draw(st.booleans()):
-            log = log[:at] + b"".join(patch) + log[at + draw(st.integers(0, 12)) :]
-        elif at < len(log):
-            log = log.replace(log[at : at + 1], b"".join(patch))
-    return log
-
-
 class Printing:
     """A line on which a sketch prints these pieces, one every 50 ms."""
 
@@ -139,20 +107,18 @@ class Printing:
         return self.reads * 0.05
 
 
-@examples(150)
-@given(logs())
-def test_any_log_is_read_or_refused(tmp_path_factory, log):
-    path = tmp_path_factory.getbasetemp() / "fuzzed.log"
-    path.write_bytes(log)
-    with suppress(EvomatrixError):
-        data = evomatrix.read(path)
-        assert data.values.size and np.isfinite(data.values).all()
-        assert data.labels is None or len(data.labels) == len(data.values)
-        assert data.rate is None or 0 < data.rate < np.inf
-    with suppress(EvomatrixError):
+@examples(100)
+@given(spoilt(LOGS))
+def test_any_log_is_captured_or_refused(log):
+    with result_or_sentence():
         written = io.StringIO()
         captured = evomatrix.capture(written, port=Printing([log]), seconds=0.1, wait=0.1)
         assert written.getvalue().count("\n") > captured.rows
+
+
+@pytest.mark.parametrize("log", [LOGS[0], LOGS[1], LOGS[3]])
+def test_the_logs_are_captured_until_they_are_spoilt(log):
+    assert evomatrix.capture(io.StringIO(), port=Printing([log]), seconds=0.1, wait=0.1).rows > 7
 
 
 def test_capture_skips_a_line_without_end_and_keeps_no_part_of_it():

@@ -1,7 +1,6 @@
 """A model file with a true checksum and false contents is refused, or harmless, for every kind."""
 
 import json
-from contextlib import suppress
 from functools import cache
 
 import pytest
@@ -14,7 +13,7 @@ from evomatrix.codegen.source import Source
 from evomatrix.link import backups
 from evomatrix.link.device import Resident
 from evomatrix.link.lockstep import linked_state
-from evomatrix.model.file import decode, encode
+from evomatrix.model.file import encode
 from evomatrix.targets.compare import check
 from evomatrix.targets.stress import extreme_samples, extreme_steps
 from fuzzing import (
@@ -22,22 +21,19 @@ from fuzzing import (
     examples,
     forged,
     header_and_state,
+    hostile_params,
     hostile_states,
+    opened,
     rng_for,
     run_checked,
     with_extreme_state,
-    with_hostile_params,
     with_hostile_state,
 )
+from fuzzing_files import RANDOM, spoil_tree
 from specimens import SPECIMENS, specimen
 from support import target
 
 READS = 1000  # of the state, after which a model has been tried enough
-
-
-def opened(content):
-    with suppress(EvomatrixError):
-        return decode(content, "m.evm")
 
 
 def assert_harmless(model, seed, reads=READS):
@@ -46,14 +42,6 @@ def assert_harmless(model, seed, reads=READS):
     json.dumps(evomatrix.inspect(model), allow_nan=False)
     run_checked(model, extreme_steps(model, 30, seed), reads)
     assert opened(encode(model)), "steps led from a sound state to an unsound one"
-
-
-def hostile_params(name, count):
-    """Those of so many tries at each parameter that `load` lets through."""
-    model, rng = specimen(name), rng_for(name)
-    others = [with_hostile_params(model, rng, key) for key in list(model.params) * count]
-    others = {str(other.params): other for other in others if other}
-    return [other for other in others.values() if opened(encode(other))]
 
 
 @pytest.mark.parametrize("name", SPECIMENS)
@@ -84,15 +72,6 @@ if EFFORT >= 10:
             assert report.mismatch is None, model.params
 
 
-ODD = st.sampled_from(
-    [
-        *(None, True, [], {}, [[]], "", "\0", "\ud800", "*/", "x" * 2000, "evolutive", "0", "-1"),
-        *(0, 1, -1, 2, 31, 32, 255, 256, 4096, 32768, 65536, 2**31, -(2**31), 2**63, 10**400),
-        *(0.0, -1.0, 0.1, 1e-320, 1e39, 1e308, float("inf"), float("nan"), "65536", "9" * 30),
-    ]
-)
-
-
 @cache
 def header_parts():
     """The different values that the specimens have in their headers and front ends."""
@@ -114,33 +93,12 @@ def assert_refused_or_usable(content):
             window.cut(extreme_samples(window))
 
 
-def spoil_header(data, header):
-    """Replace, nudge, repeat, rename or drop one value, at any depth."""
-    node = header
-    while True:
-        key = data.draw(st.sampled_from(list(node) if type(node) is dict else range(len(node))))
-        if not (node[key] and type(node[key]) in (dict, list) and data.draw(st.integers(0, 7))):
-            break
-        node = node[key]
-    style, value = data.draw(st.integers(0, 5)), node[key]
-    if style == 0:
-        del node[key]
-    elif style == 1 and type(node) is list:
-        node.append(value)
-    elif style == 1:
-        node[data.draw(ODD.filter(lambda odd: type(odd) is str))] = node.pop(key)
-    elif style == 2 and type(value) in (int, bool):
-        node[key] = not value if type(value) is bool else value + data.draw(st.integers(-2, 2))
-    else:
-        node[key] = data.draw(ODD.filter(lambda odd: style == 3 or type(odd) is type(value)) | ODD)
-
-
 @examples(120)
-@given(st.sampled_from(SPECIMENS), st.integers(1, 2), st.data())
-def test_a_false_header_is_refused_or_harmless(name, changes, data):
+@given(st.sampled_from(SPECIMENS), st.integers(1, 2), RANDOM)
+def test_a_false_header_is_refused_or_harmless(name, changes, rng):
     content = encode(specimen(name))
     for _ in range(changes):
-        content = forged(content, lambda header: spoil_header(data, header))
+        content = forged(content, lambda header: spoil_tree(rng, header))
     assert_refused_or_usable(content)
 
 
@@ -181,3 +139,8 @@ def test_a_backup_of_any_state_is_kept_and_then_refused_or_harmless(name, at, pa
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(EvomatrixError, match="not a whole"):
         backups.restore(model, path)
+
+
+@pytest.mark.parametrize("name", ["art2", "sparse", "threshold"])
+def test_a_label_whose_only_trace_is_its_name_cannot_lose_that(name):
+    assert not opened(forged(encode(specimen(name)), lambda header: header["names"].popitem()))

@@ -16,8 +16,7 @@ from evomatrix.reporting import curve, inputs
 from evomatrix.reporting.study import Study
 from evomatrix.targets.avr import AvrTarget
 from signal_support import recordings
-from specimens import SPECIMENS, specimen
-from string_support import string_families
+from specimens import SPECIMENS, data_for, specimen
 from support import blobs, cli, cli_json, digits, refused, target, write_csv
 
 
@@ -77,17 +76,7 @@ VARIANTS = ["evolutive-empty", "evolutive-frozen", "evolutive-behind", "window-f
 def test_every_kind_has_a_report_and_is_left_alone(report, name):
     model = specimen(next(found for found in SPECIMENS if found.startswith(name)))
     before = model.buffer.copy()
-    if model.front.window:
-        data = [recordings()]
-    elif model.front.coding:
-        data = [string_families()[0]]
-    else:
-        lows, highs = np.array([column.range for column in model.front.columns]).T
-        values = np.random.default_rng(0).uniform(lows, highs, (40, len(lows)))
-        values = np.where([c.decimal for c in model.front.columns], values, values.round())
-        data = [values, np.resize([*filter(None, model.labels), "other"], 40)]
-        if target := model.front.target:
-            data[1] = np.linspace(*target.range, 40)
+    data = [data_for(model)]
     for page in (report(model), report(model, *data)):
         assert "were not measured" in page.text and "apt install gcc-avr" in page.text
         assert page.line("state")[1] == f"{len(model.state):,}"

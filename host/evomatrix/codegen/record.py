@@ -1,10 +1,15 @@
 """What `export` notes inside a project, for the next export and for `flash` and `sim`."""
 
 import json
+import os
 import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Annotated, Any
 
+import msgspec
+
+from evomatrix.codegen.projects import EXAMPLES
 from evomatrix.errors import EvomatrixError
 from evomatrix.files import StrPath, read_bytes, write_atomically
 from evomatrix.model.boards import Board, find_board, make_board
@@ -13,6 +18,15 @@ from evomatrix.model.model import Model
 
 VERSION = 1
 _FOLDER = ".evomatrix"
+
+
+class _Kept(msgspec.Struct):
+    """A record as its file has it."""
+
+    format: Annotated[str, msgspec.Meta(pattern=r"^[\w-]+\Z")]
+    board: dict[str, Any]
+    example: Annotated[str, msgspec.Meta(pattern=rf"^({'|'.join(EXAMPLES)})\Z")]
+    checksums: dict[str, int]
 
 
 @dataclass
@@ -29,12 +43,13 @@ class Record:
         if not path.exists():
             return None
         try:
-            facts = json.loads(read_bytes(path))
-            if facts.pop("version") > VERSION:
+            facts = msgspec.json.decode(read_bytes(path), type=dict)
+            if facts["version"] > VERSION:
                 raise EvomatrixError(f"{folder} is from a newer evomatrix; upgrade this one.")
-            board = facts.pop("board")
-            return cls(folder, board=make_board(board.pop("name"), board), **facts)
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+            kept = msgspec.convert(facts, _Kept)
+            board = make_board(kept.board.pop("name"), kept.board)
+            return cls(folder, kept.format, board, kept.example, kept.checksums)
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
             raise EvomatrixError(f"{path} is damaged; delete it, and export again.") from error
 
     def write(self, name: str, model: Model) -> None:
@@ -46,7 +61,8 @@ class Record:
 
     def models(self) -> dict[str, Model]:
         """Each model as it was exported, by its C name. Deleting its .c file removes one."""
-        present = {Path(path).name for path in self.checksums if (self.folder / path).exists()}
+        paths = (self.folder / path for path in self.checksums)
+        present = {path.name for path in filter(os.path.exists, paths)}  # False for any bad name
         copies = sorted((self.folder / _FOLDER).glob("*.evm"))
         return {path.stem: load(path) for path in copies if f"{path.stem}.c" in present}
 

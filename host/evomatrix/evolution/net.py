@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from evomatrix.arithmetic.twin import Array
 from evomatrix.fitting.frozen.examples import places_among_equals
+from evomatrix.network.firing import Firing
 from evomatrix.network.sparse import MAX_FAN_IN, MAX_HIDDEN, MAX_LINKS
 
 #: A name says which node of a parent this one descends from. A bias of NaN marks a new node.
@@ -122,6 +123,26 @@ def tidy(net: Net, feedback: bool) -> Net:
         net = _cut_off(net)
     net = without_idle_nodes(net)
     return net if feedback else _in_layers(net)
+
+
+def is_finished(net: Net, feedback: bool) -> bool:
+    """Whether a net is within what `tidy` leaves, and has no choice left open."""
+    nodes, links = net.nodes, net.links
+    if (nodes.dtype, nodes.ndim, links.dtype, links.ndim) != (NODE, 1, LINK, 1):
+        return False
+    source, target = links["source"], links["target"]
+    readable = net.hidden if feedback else np.minimum(target, net.hidden)
+    numbers = np.concatenate([nodes["bias"], links["weight"], links["mean"]])
+    return bool(
+        0 <= net.hidden <= MAX_HIDDEN
+        and len(links) <= MAX_LINKS
+        and (np.diff(target.astype(np.int64), prepend=0, append=len(nodes) - 1) >= 0).all()
+        and np.bincount(target, minlength=1).max() <= MAX_FAN_IN
+        and ((source >= 0) & (source < net.inputs + readable)).all()
+        and np.isin(nodes["firing"], list(Firing)).all()
+        and (np.abs(numbers) < 1e9).all()
+        and (links["worth"] >= 0).all()
+    )
 
 
 def _cut_off(net: Net) -> Net:

@@ -24,6 +24,7 @@ from evomatrix.evolution.recorded import vectors_of
 from evomatrix.evolution.room import Room
 from evomatrix.evolution.search import State, first_state, is_done, next_state
 from evomatrix.evolution.settings import GENERATIONS, Settings
+from evomatrix.evolution.soundness import is_sound
 from evomatrix.evolution.table import Table, check_data
 from evomatrix.files import StrPath
 from evomatrix.fitting.scales import Range
@@ -95,7 +96,7 @@ def evolve(
         site = Site(len(job.sample), len(job.frame.names), room.links, job.sample, feedback)
         nursery = Nursery(job, chosen, room.costs, site)
         kept = None if checkpoint is None else Checkpoint(checkpoint, _identity(nursery))
-        state = (kept and _resumed(kept, job)) or first_state(nursery)
+        state = (kept and _resumed(kept, nursery)) or first_state(nursery)
         state = _search(state, nursery, last, deadline, kept, progress or (lambda _: None))
 
     def model_of(member: Member) -> Model:
@@ -124,10 +125,12 @@ def _save_front(models: list[Model], folder: StrPath) -> None:
         save(model, Path(folder, FRONT_FILE.format(**model.lineage.winner._asdict())))
 
 
-def _resumed(checkpoint: Checkpoint, job: Job) -> State | None:
+def _resumed(checkpoint: Checkpoint, nursery: Nursery) -> State | None:
     if state := checkpoint.load():
+        if not is_sound(state, nursery):
+            raise checkpoint.damaged()
         members = [member for tribe in state.tribes for member in tribe.members][:RECHECKED]
-        if job.has_changed([m.net for m in members], [m.verdict.score for m in members]):
+        if nursery.job.has_changed([m.net for m in members], [m.verdict.score for m in members]):
             raise EvomatrixError(
                 f"The fitness function has changed since {checkpoint.path} was saved; "
                 "change it back to go on, or delete the file to start again."

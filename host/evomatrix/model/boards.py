@@ -77,6 +77,7 @@ def find_board(name: StrPath) -> Board:
 
 def make_board(name: str, table: dict[str, Any]) -> Board:
     """A board from the values of its file. Raises ValueError or TypeError if they are wrong."""
+    _check_values(table | {"store": table.get("store") or {}})
     if missing := [key for key in _REQUIRED if key not in table]:
         raise ValueError(f"it lacks {', '.join(missing)}")
     if table["state"] > table["ram"]:
@@ -112,12 +113,7 @@ def _load(path: Path) -> Board:
 def _read_table(path: Path) -> dict[str, Any]:
     """A file's values, over those of the board that it is like."""
     table = tomllib.loads(read_bytes(path).decode("utf-8-sig"))
-    for key, value in table.items():
-        if key not in _KEYS:
-            raise ValueError(f"{key!r} is none of {', '.join(_KEYS)}")
-        is_right, wanted = _KEYS[key]
-        if not is_right(value):
-            raise ValueError(f"{key} must be {wanted}")
+    _check_values(table)
     if "like" not in table:
         return table
     base = _read_table(_shipped_path(table.pop("like")))
@@ -125,3 +121,12 @@ def _read_table(path: Path) -> dict[str, Any]:
     for key in ("store", "platformio"):
         table[key] = base.get(key, {}) | table.get(key, {})
     return base | table
+
+
+def _check_values(table: dict[str, Any]) -> None:
+    for key, value in table.items():
+        if key not in _KEYS:
+            raise ValueError(f"{key!r} is none of {', '.join(_KEYS)}")
+        is_right, wanted = _KEYS[key]
+        if not is_right(value):
+            raise ValueError(f"{key} must be {wanted}")

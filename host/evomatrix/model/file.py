@@ -131,7 +131,15 @@ def _build(header: Header, content: bytes) -> Model:
     model = Model(**parts, content=content + bytes(layout.window.size))
     named = len(model.output_names) == len(model.outputs)
     _require(named and model.is_sound(), "its state is invalid")
+    _require(_names_every_label(model), "it has too few or too many names")
     return model
+
+
+def _names_every_label(model: Model) -> bool:
+    """Where the state holds no identities, the names alone say what each label is."""
+    units = len(model.kind.unit_names(model.params))
+    labels = units or model.params.get("classes") or len(model.outputs)
+    return hasattr(model.view, "identity") or len(model.names) == labels
 
 
 def _suits(front: FrontEnd, kind: Kind, params: Params) -> bool:

@@ -15,7 +15,7 @@ from math import ceil, lcm
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.errors import EvomatrixError
+from evomatrix.errors import EvomatrixError, quoted
 from evomatrix.network.loop import MAX_NET
 
 MAX_WEIGHT = 32767
@@ -106,11 +106,16 @@ def _is_total(rows: list[list[str]], columns: list[str]) -> bool:
 
 
 def _numbers(name: str, cells: list[str]) -> list[Fraction]:
+    return [_number(name, cell) for cell in cells]
+
+
+def _number(name: str, cell: str) -> Fraction:
     try:
-        return [Fraction(str(float(cell.replace(",", ".") or 0))) for cell in cells]
+        return Fraction(str(float(cell.replace(",", ".") or 0)))
     except ValueError as error:
         raise EvomatrixError(
-            f"The neuron {name} has a value that is not a number; correct its row."
+            f"The neuron {name} has {quoted(cell)}, which is not a number; correct it, or name "
+            "its column notes."
         ) from error
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from evomatrix.arithmetic.twin import Array
-from evomatrix.evolution.net import Net
+from evomatrix.evolution.net import Net, is_finished
 from evomatrix.network.sparse import MAX_HIDDEN
 
 Genome: TypeAlias = Any  #: an array or a Net, which is what a checkpoint can hold
@@ -33,6 +33,12 @@ class Site:
         each = min(self.inputs, USUAL_FAN) + min(self.outputs, USUAL_FAN) * 2 / 3
         return int(np.clip(self.links / each, 4, MAX_HIDDEN // 2))
 
+    def holds(self, net: Net) -> bool:
+        """Whether a net from a file is one that could have lived here."""
+        return (net.inputs, net.outputs) == (self.inputs, self.outputs) and is_finished(
+            net, self.feedback
+        )
+
 
 class Encoding(ABC):
     """A decoded net may have links and nodes that cannot be used. The search drops them."""
@@ -56,6 +62,10 @@ class Encoding(ABC):
     @abstractmethod
     def develop(self, genome: Genome, site: Site) -> Net: ...
 
+    @abstractmethod
+    def accepts(self, genome: Genome, site: Site) -> bool:
+        """Whether a genome from a checkpoint is one of its own."""
+
     def written_back(self, genome: Genome, net: Net) -> Genome:
         """The genome that passes on a net's weights, if it has room for them."""
         return genome
@@ -73,6 +83,10 @@ class Tabular(Encoding):
 
     def random(self, site: Site, rng: Generator) -> Array:
         return rng.random(self.shape(site))
+
+    def accepts(self, genome: Genome, site: Site) -> bool:
+        shaped = isinstance(genome, np.ndarray) and genome.shape == self.shape(site)
+        return shaped and genome.dtype == float and bool(((genome >= 0) & (genome < 1)).all())
 
     def mutate(self, genome: Array, site: Site, rng: Generator) -> Array:
         genes = genome.flatten()

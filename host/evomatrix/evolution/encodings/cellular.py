@@ -95,6 +95,16 @@ class Cellular(Encoding):
         trees[which] = _grafted(tree, start, donor[taken : _end(donor, taken)])
         return genome_of(int(genome[0]), trees)
 
+    def accepts(self, genome: object, site: Site) -> bool:
+        if not (isinstance(genome, np.ndarray) and genome.dtype == np.int64 and genome.ndim == 1):
+            return False
+        if len(genome) < 2 or not np.isin(genome[1:], list(Symbol)).all():
+            return False
+        # A tree ends where its leaves first outnumber its forks.
+        ended = np.cumsum(1 - np.take(_BRANCHES, genome[1:]))
+        whole = ended[-1] == TREES and ended.argmax() == len(ended) - 1
+        return bool(whole and 1 <= genome[0] <= MAX_LIFE and len(ended) <= TREES * MAX_SYMBOLS)
+
     def develop(self, genome: Array, site: Site) -> Net:
         cells, sink = _grow(genome, site.inputs, min(2 * site.hidden + 16, MAX_HIDDEN))
         signals: dict[_Cell | int, int] = {i: i for i in range(site.inputs)}

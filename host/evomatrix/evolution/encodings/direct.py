@@ -59,6 +59,9 @@ class Direct(Encoding):
     def develop(self, genome: Net, site: Site) -> Net:
         return genome
 
+    def accepts(self, genome: object, site: Site) -> bool:
+        return isinstance(genome, Net) and site.holds(genome)
+
     def written_back(self, genome: Net, net: Net) -> Net:
         return net
 
