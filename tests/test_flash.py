@@ -175,6 +175,18 @@ def test_sim_prints_its_port_and_keeps_its_eeprom_even_when_killed(tmp_path):
     assert "not this board's storage" in refused("sim", path, "--storage", path)
 
 
+def test_a_virtual_board_that_loses_its_storage_stops_and_says_so(tmp_path):
+    need_arduino()
+    model = knob_model()
+    port = evomatrix.sim(model, storage=tmp_path / "eeprom.bin", speed=100)
+    (tmp_path / "eeprom.bin").unlink()
+    with pytest.raises(EvomatrixError):
+        evomatrix.teach(model, [[100]], ["low"], port=port.name)
+    assert not port.running
+    with pytest.raises(EvomatrixError, match=r"Cannot write .*eeprom\.bin"):
+        port.close()
+
+
 @pytest.mark.filterwarnings("ignore:There is no simulator")
 def test_the_board_built_for_this_pc_keeps_its_storage_and_spoils_no_other_file(tmp_path):
     model, path = knob_model("pico"), tmp_path / "knob.evm"

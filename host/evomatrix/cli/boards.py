@@ -55,7 +55,7 @@ def sim(what: str, board: str | None, storage: str | None, speed: float) -> None
         signal.signal(signal.SIGUSR1, lambda *_: port.cut_power())
         click.echo(port.name)
         note("Give this as --port, or set EVOMATRIX_PORT to it. Ctrl-C unplugs the board.")
-        while not unplugged.wait(0.2):
+        while port.running and not unplugged.wait(0.2):
             pass
 
 

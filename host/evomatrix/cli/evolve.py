@@ -134,11 +134,12 @@ def _showing() -> Iterator[Callable[["Progress"], None]]:
 
 
 def _print(model: "Model", as_json: bool, goal: float | None) -> None:
+    from evomatrix.network.sparse import inputs_read
+
     lineage = model.lineage
     assert lineage is not None
     winner, last = lineage.winner, lineage.history[-1]
-    read = sorted({source for source in model.view.source.tolist() if source < model.view.inputs})
-    inputs = [model.front.columns[i].name for i in read]
+    inputs = [model.front.columns[i].name for i in inputs_read(model.view)]
     if goal and winner.score < goal:
         note(f"No net reached {goal:.1%}; raise the budgets or --generations, or lower --goal.")
     if as_json:

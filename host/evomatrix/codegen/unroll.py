@@ -9,7 +9,7 @@ import numpy as np
 from evomatrix.arithmetic.twin import View
 from evomatrix.network.firing import Firing
 from evomatrix.network.routed import TOP, sum_range
-from evomatrix.network.sparse import band_ends
+from evomatrix.network.sparse import band_ends, inputs_read
 from evomatrix.signals.columns import INPUT_LIMITS, FrontEnd
 
 BLOCK = 18  # a loop over inputs that share a scale takes up to this many in each turn
@@ -139,7 +139,7 @@ def neuron(m: View, feature: int) -> Neuron | str:
 
 def bands(m: View) -> tuple[list[int], list[Band]]:
     """The inputs that a sparse net reads, whose cells are its first signals, and its bands."""
-    read = np.unique(m.source[m.source < m.inputs]).tolist()
+    read = inputs_read(m)
     places = {signal: i for i, signal in enumerate([*read, *range(m.inputs, m.inputs + m.hidden)])}
     firings = [Firing(firing).name for firing in m.firing] + [""] * m.classes
     starts, written = [0, *m.ends.tolist()], []

@@ -111,6 +111,11 @@ def band_ends(m: View) -> list[int]:
     return ends
 
 
+def inputs_read(m: View) -> list[int]:
+    """The inputs that some link reads."""
+    return sorted(set(m.source[m.source < m.inputs].tolist()))
+
+
 class Sparse(FittedKind):
     name = "sparse"
     summary = "frozen, made by `evolve`: a net with only the links that it needs, written as code"

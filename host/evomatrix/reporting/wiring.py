@@ -7,7 +7,7 @@ from matplotlib.colors import to_rgba_array
 
 from evomatrix.arithmetic.twin import Array, View
 from evomatrix.network.firing import Firing
-from evomatrix.network.sparse import MAX_WEIGHT, Sparse
+from evomatrix.network.sparse import MAX_WEIGHT, Sparse, inputs_read
 from evomatrix.reporting.figures import ACCENT, FAULT, INK, label, new_figure, picture
 from evomatrix.reporting.section import Section, some
 from evomatrix.reporting.study import Study
@@ -21,7 +21,7 @@ def section(study: Study) -> Section | None:
     if not isinstance(model.kind, Sparse):
         return None
     m, targets = model.view, np.repeat(np.arange(model.view.nodes), _fan_in(model.view))
-    read = np.unique(m.source[m.source < m.inputs])
+    read = np.array(inputs_read(m), int)
     places = _places(m, read, targets)
     tallest = np.unique(places[np.isfinite(places[:, 0]), 0], return_counts=True)[1].max()
     figure = new_figure(float(np.clip(0.2 * tallest + 1, 2.5, 9)))

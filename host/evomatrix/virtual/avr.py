@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from evomatrix.files import cannot_write
 from evomatrix.targets.avr import AVR_TARGETS, simavr_shim
 from evomatrix.targets.target import PAINT
 from evomatrix.virtual.storage import open_storage
@@ -139,8 +140,11 @@ class AvrBoard:
     def _keep_eeprom(self) -> None:
         if self._storage and self._stored != self.eeprom:
             # In place, because an fsync for each byte would stall the board.
-            with self._storage.open("r+b") as stream:
-                stream.write(self.eeprom)
+            try:
+                with self._storage.open("r+b") as stream:
+                    stream.write(self.eeprom)
+            except OSError as error:
+                raise cannot_write(self._storage, error) from error
             self._stored = self.eeprom
 
 

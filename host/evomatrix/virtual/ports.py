@@ -7,8 +7,10 @@ import struct
 import threading
 import time
 from collections import deque
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Protocol, Self
+
+from evomatrix.errors import EvomatrixError
 
 _PTY_SLICE = 0.002  # seconds of the board's time between looks at the pty
 _MOST_LAG = 0.05  # a board that falls further behind the clock does not hurry to catch up
@@ -82,7 +84,9 @@ class PtyPort:
         libc.inotify_add_watch(self._events, self.name.encode(), _IN_OPEN | _IN_CLOSE)
         self._users = 0
         self._lock, self._stopping = threading.Lock(), threading.Event()
-        self._thread = threading.Thread(target=self._serve, daemon=True)
+        #: What stopped the board, such as a full disk under its storage. Closing raises it.
+        self.fault: EvomatrixError | None = None
+        self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def __enter__(self) -> Self:
@@ -102,8 +106,20 @@ class PtyPort:
             self._thread.join()
             os.close(self._master)
             os.close(self._events)
-            self.board.cut_power()
-            self.board.close()
+            with closing(self.board):
+                if self.fault:
+                    raise self.fault
+                self.board.cut_power()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    def _run(self) -> None:
+        try:
+            self._serve()
+        except EvomatrixError as error:
+            self.fault = error
 
     def _serve(self) -> None:
         line = select.poll()
