@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from evomatrix.arithmetic.identity import UNTAUGHT, mint
-from evomatrix.arithmetic.kind import MAX_CLASSES, Cost, Param, Rule, Scaling, Sizes, Task
+from evomatrix.arithmetic.kind import Cost, Param, Rule, Scaling, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import (
@@ -167,10 +167,7 @@ class Accumulator(classes.ClassKind):
         ]
 
     def sizes(self, task: Task) -> Sizes:
-        if wanted := task.options["classes"]:
-            return Sizes.only(wanted)
-        needed = max(task.classes, 2)
-        return Sizes(needed, *[min(needed + spare, MAX_CLASSES) for spare in (2, 16)])
+        return classes.sizes(task, modest=2, most=16)
 
     def plan(self, task: Task, size: int) -> dict[str, int]:
         return {

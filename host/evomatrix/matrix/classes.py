@@ -9,7 +9,7 @@ from evomatrix.arithmetic.identity import (
     identities_are_sound,
     mint,
 )
-from evomatrix.arithmetic.kind import MAX_CLASSES, Kind, Param, Task
+from evomatrix.arithmetic.kind import MAX_CLASSES, Kind, Param, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import BAD_LABEL, NONE, OK, Array, View, twin, wide
@@ -27,6 +27,14 @@ def fields(params: Params) -> list[Field]:
         Field("identity", "u2", ("classes",), "who a class is; 0 if free", only_to_learn=True),
         Field("label", "u1" if params["classes"] < 256 else "u2", ("rows",), "a row's class"),
     ]
+
+
+def sizes(task: Task, modest: int, most: int) -> Sizes:
+    """For a kind whose size is its classes: those that are named, and so many to spare."""
+    if wanted := task.options["classes"]:
+        return Sizes.only(wanted)
+    needed = max(task.classes, 2)
+    return Sizes(needed, min(needed + modest, MAX_CLASSES), min(needed + most, MAX_CLASSES))
 
 
 def capacity(task: Task, rows: int) -> int:

@@ -224,10 +224,7 @@ class Expert(classes.ClassKind, WrittenKind):
             raise EvomatrixError(
                 f"An expert takes at most {MAX_SYMPTOMS} symptoms, not {task.inputs}; drop some."
             )
-        if wanted := task.options["classes"]:
-            return Sizes.only(wanted)
-        needed = max(task.classes, 2)
-        return Sizes(needed, *[min(needed + spare, MAX_CLASSES) for spare in (16, 64)])
+        return classes.sizes(task, modest=16, most=64)
 
     def plan(self, task: Task, size: int) -> dict[str, int]:
         written = task.examples if task.table else None
