@@ -1,7 +1,4 @@
-"""Which classes collide, and how densely the examples fill the cells that can be told apart."""
-
-import math
-from collections import Counter
+"""Which classes collide: how near their rows are, and how far their examples overlap."""
 
 import numpy as np
 from sklearn.metrics import pairwise_distances, pairwise_distances_argmin
@@ -11,7 +8,6 @@ from evomatrix.reporting.section import Cell, Line, Section, Table, percent
 from evomatrix.reporting.study import Points, Study
 
 MAX_PAIRS = 8
-MAX_DENSITIES = 12
 COVERED = 0.95  # of a class's examples, by its ellipsoids
 PRIOR = 3  # examples' worth of the class's usual spread that each ellipsoid starts from
 COLLIDING = 0.2  # an overlap that is a finding, when the pair is also confused
@@ -21,54 +17,10 @@ PROBES = 41  # along the line between two rows
 
 
 def section(study: Study) -> Section | None:
-    result = Section("Collisions and density")
     rows = study.centres
-    if rows and len(set(rows.names)) > 1:
-        _add_pairs(result, study, rows)
-    if study.data is not None:
-        _add_density(result, study)
-    return result if result.blocks else None
-
-
-def distinguishable_cells(study: Study, chosen: Array) -> int:
-    """The product of each column's range, in the steps that both sensor and model resolve."""
-    assert study.data is not None
-    values, front = study.data.values[chosen], study.model.front
-    ends = np.array([values.min(axis=0), values.max(axis=0)])
-    spans = [np.ptp(f(ends).astype(np.int64), axis=0) for f in (front.from_float, front.to_cells)]
-    return math.prod((np.min(spans, axis=0) + 1).tolist())
-
-
-def overlaps(study: Study, rows: Points) -> Array:
-    """For two classes, the share of the first's examples inside an ellipsoid of the second.
-
-    A row's ellipsoid has the mean and each column's spread of the examples nearest to it.
-    """
-    x, truth = study.comparable(study.cells[study.sample]), study.truth[study.sample]
-    points, owners = study.comparable(rows.cells), study.numbered(rows.names)
-    count, squares = len(study.classes), x**2
-    sizes, shares = np.bincount(truth, minlength=count), np.zeros((count, count))
-    least = 1e-4 if study.by_direction else 1  # a variance of about one step
-    for number in np.intersect1d(truth, owners):
-        own = x[truth == number]
-        nearest = pairwise_distances_argmin(own, points[owners == number])
-        groups = [own[nearest == row] for row in np.unique(nearest)]
-        means = np.array([group.mean(axis=0) for group in groups])
-        scatter = np.array([group.var(axis=0) * len(group) for group in groups])
-        members = np.array([[len(group)] for group in groups])
-        weights = 1 / (
-            (scatter + PRIOR * scatter.sum(axis=0) / len(own)) / (members + PRIOR) + least
-        )
-        depths = (
-            squares @ weights.T - 2 * x @ (weights * means).T + (weights * means**2).sum(axis=1)
-        )
-        depth = depths.min(axis=1)
-        inside = depth <= np.quantile(depth[truth == number], COVERED) + 1e-6
-        shares[:, number] = np.bincount(truth[inside], minlength=count) / np.maximum(sizes, 1)
-    return shares
-
-
-def _add_pairs(result: Section, study: Study, rows: Points) -> None:
+    if not rows or len(set(rows.names)) < 2:
+        return None
+    result = Section("Collisions")
     count, owners = len(study.classes), study.numbered(rows.names)
     distances = pairwise_distances(study.comparable(rows.cells))
     gaps = np.full((count, count), np.inf)
@@ -115,42 +67,33 @@ def _add_pairs(result: Section, study: Study, rows: Points) -> None:
     measured = ["mistakes", "overlap"] if study.labelled else []
     header = ["closest classes", "", *measured, measure, "between them", "differ most in"]
     result.blocks.append(Table(header, table, caption))
+    return result
 
 
-def _add_density(result: Section, study: Study) -> None:
-    groups = [(Cell("all"), np.arange(len(study.cells)))]
-    if study.labelled:
-        truth = study.truth
-        groups += [
-            (study.tag(study.classes[c]), np.flatnonzero(truth == c)) for c in np.unique(truth)
-        ]
-    lines = [(name, len(chosen), distinguishable_cells(study, chosen)) for name, chosen in groups]
-    densest = sorted(lines[1:], key=lambda line: math.log10(line[2]) - math.log10(line[1]))
-    table: list[Line] = [
-        [name, f"{size:,}", _power(cells, 1), _power(size, cells)]
-        for name, size, cells in [lines[0], *densest[:MAX_DENSITIES]]
-    ]
-    caption = (
-        "Density is examples over distinguishable cells, the product of each input's range. Near "
-        "or above 1, examples must share cells. Far below it, the inputs have resolution to spare."
-    )
-    if len(densest) > MAX_DENSITIES:
-        caption += f" These are the {MAX_DENSITIES} densest classes."
-    result.blocks.append(Table(["class", "examples", "cells", "density"], table, caption))
+def overlaps(study: Study, rows: Points) -> Array:
+    """For two classes, the share of the first's examples inside an ellipsoid of the second.
 
-    if study.labelled:
-        seen = Counter(zip(map(bytes, study.cells), truth.tolist(), strict=True))
-        best = {cell: count for (cell, _), count in reversed(seen.most_common())}
-        if (lost := 1 - sum(best.values()) / len(truth)) > 0.01:
-            result.findings.append(
-                "Examples of different classes fall in the very same cell, so no model of these "
-                f"inputs can score above {percent(1 - lost)} here. Check the labels."
-            )
-
-
-def _power(part: int, whole: int) -> str:
-    """A ratio of numbers that may have thousands of digits."""
-    exponent = math.log10(part) - math.log10(whole)
-    if -3 <= exponent < 7:
-        return f"{part / whole:,.0f}" if exponent >= 2 else f"{part / whole:.3g}"
-    return "10" + str(round(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    A row's ellipsoid has the mean and each column's spread of the examples nearest to it.
+    """
+    x, truth = study.comparable(study.cells[study.sample]), study.truth[study.sample]
+    points, owners = study.comparable(rows.cells), study.numbered(rows.names)
+    count, squares = len(study.classes), x**2
+    sizes, shares = np.bincount(truth, minlength=count), np.zeros((count, count))
+    least = 1e-4 if study.by_direction else 1  # a variance of about one step
+    for number in np.intersect1d(truth, owners):
+        own = x[truth == number]
+        nearest = pairwise_distances_argmin(own, points[owners == number])
+        groups = [own[nearest == row] for row in np.unique(nearest)]
+        means = np.array([group.mean(axis=0) for group in groups])
+        scatter = np.array([group.var(axis=0) * len(group) for group in groups])
+        members = np.array([[len(group)] for group in groups])
+        weights = 1 / (
+            (scatter + PRIOR * scatter.sum(axis=0) / len(own)) / (members + PRIOR) + least
+        )
+        depths = (
+            squares @ weights.T - 2 * x @ (weights * means).T + (weights * means**2).sum(axis=1)
+        )
+        depth = depths.min(axis=1)
+        inside = depth <= np.quantile(depth[truth == number], COVERED) + 1e-6
+        shares[:, number] = np.bincount(truth[inside], minlength=count) / np.maximum(sizes, 1)
+    return shares

@@ -7,12 +7,19 @@ from evomatrix.network.cognitron import Cognitron
 from evomatrix.reporting.figures import MUTED, PALETTE, label, new_figure, picture
 from evomatrix.reporting.pictures import (
     MAX_ROWS_SHOWN,
-    NOTHING_LEARNED,
     lines,
     picture_shape,
     tiles,
 )
-from evomatrix.reporting.section import Cell, Line, Picture, Section, Table, percent
+from evomatrix.reporting.section import (
+    NOTHING_LEARNED,
+    Cell,
+    Line,
+    Picture,
+    Section,
+    Table,
+    percent,
+)
 from evomatrix.reporting.study import Study
 
 MAX_DOTS = 1500

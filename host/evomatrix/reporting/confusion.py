@@ -1,11 +1,9 @@
 """What the model says to the data: how often it is right, and what it takes for what."""
 
-from collections import Counter
-
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array, Status
-from evomatrix.reporting.section import Cell, Line, Section, Table, percent, some
+from evomatrix.reporting.section import Cell, Line, Section, Table, commonest, percent, some
 from evomatrix.reporting.study import Study
 
 MAX_CLASSES_SHOWN = 26
@@ -17,10 +15,9 @@ def section(study: Study) -> Section | None:
     if study.model.front.target:
         return None
     if study.data is None:
-        return Section(
-            "Confusion",
-            ["Give the report labelled data to see this, density and a learning curve."],
-        )
+        if study.model.kind.untaught:
+            return Section("Answers", ["Give the report data to see what the model says to it."])
+        return Section("Confusion", ["Give the report labelled data to see what it gets right."])
     unknown = study.said.statuses == "unknown"
     if study.labelled is None:
         return _unlabelled(study, study.answers, unknown)
@@ -110,8 +107,7 @@ def _unlabelled(study: Study, said: Array, unknown: Array) -> Section:
     for name, chosen in [*groups, (Cell("unknown"), unknown)]:
         table.append([name, f"{chosen.sum():,}", Cell(percent(chosen.mean()), bar=chosen.mean())])
         if labels is not None:
-            commonest = Counter(labels[chosen]).most_common(1)
-            table[-1].append("".join(f"{n} ({percent(k / chosen.sum())})" for n, k in commonest))
+            table[-1].append(commonest(labels[chosen]))
     why = "The data has no labels" if labels is None else "The model takes no labels"
     return Section(
         "Answers",

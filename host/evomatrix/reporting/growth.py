@@ -8,7 +8,7 @@ from evomatrix.matrix.art1 import Art1, unpacked
 from evomatrix.matrix.growing import Growing
 from evomatrix.matrix.resonance import Resonance
 from evomatrix.reporting import pictures, units
-from evomatrix.reporting.section import Picture, Section
+from evomatrix.reporting.section import NOTHING_LEARNED, Picture, Section
 from evomatrix.reporting.study import Study
 
 
@@ -17,10 +17,9 @@ def section(study: Study) -> Section | None:
     if not isinstance(kind, Growing):
         return None
     result = Section("Templates" if isinstance(kind, Resonance) else "Grown units")
-    result.findings += study.model.remarks
     if not (used := np.flatnonzero(m.count)).size:
         result.blocks.append("There are no units yet.")
-        result.findings.append(pictures.NOTHING_LEARNED)
+        result.findings.append(NOTHING_LEARNED)
         return result
 
     result.headlines["units in use"] = f"{len(used):,} of {m.rows:,}"

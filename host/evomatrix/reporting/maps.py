@@ -18,7 +18,7 @@ from evomatrix.reporting.figures import (
     new_figure,
     picture,
 )
-from evomatrix.reporting.section import Picture, Section, percent
+from evomatrix.reporting.section import NOTHING_LEARNED, Picture, Section, percent
 from evomatrix.reporting.study import Study
 
 MAX_WRITTEN = 16  # units across a panel that still have room for their numbers
@@ -33,10 +33,9 @@ def section(study: Study) -> Section | None:
         return None
     on_grid = isinstance(kind, GridKind)
     result, wins = Section("The grid" if on_grid else "Units"), m.hits if on_grid else m.count
-    result.findings += study.model.remarks
     if not wins.any():
         result.blocks.append("There are no units yet.")
-        result.findings.append(pictures.NOTHING_LEARNED)
+        result.findings.append(NOTHING_LEARNED)
         return result
 
     used = np.flatnonzero(wins)

@@ -18,18 +18,19 @@ from evomatrix.reporting import (
     confusion,
     costs,
     curve,
+    density,
     estimates,
     evolution,
     growth,
     inputs,
-    layers,
+    layered_net,
     maps,
-    pictures,
     plane,
     recall,
+    rows,
+    sparse_net,
     strings,
     trials,
-    wiring,
 )
 from evomatrix.reporting.figures import page_style
 from evomatrix.reporting.section import Section
@@ -45,14 +46,15 @@ SECTIONS: tuple[Callable[[Study], Section | None], ...] = (
     components.section,
     confusion.section,
     estimates.section,
-    layers.section,
-    lambda study: pictures.section(study.behind),
+    layered_net.section,
+    sparse_net.section,
+    lambda study: rows.section(study.behind),
     lambda study: plane.section(study.behind),
     lambda study: collisions.section(study.behind),
+    lambda study: density.section(study.behind),
     curve.section,
     inputs.section,
     evolution.section,
-    wiring.section,
     trials.section,
     costs.section,
 )
@@ -106,4 +108,4 @@ def report(
     )
     refuse_to_replace(path, b"<!doctype html", "a web page")
     write_atomically(path, page.encode(errors="replace"))
-    return [finding for section in sections for finding in section.findings]
+    return model.remarks + [finding for section in sections for finding in section.findings]

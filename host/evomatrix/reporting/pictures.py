@@ -1,4 +1,4 @@
-"""The rows as pictures: tiles where the inputs are pixels, and otherwise one line a row."""
+"""Vectors as pictures: tiles where the inputs are pixels, and otherwise a line for each."""
 
 import re
 from collections.abc import Sequence
@@ -7,97 +7,14 @@ import numpy as np
 
 from evomatrix.arithmetic.twin import Array
 from evomatrix.reporting.figures import WIDTH, label, new_figure, picture
-from evomatrix.reporting.section import Line, Picture, Section, Table, some
-from evomatrix.reporting.study import Points, Study
+from evomatrix.reporting.section import Picture
+from evomatrix.reporting.study import Study
 
 MAX_ROWS_SHOWN = 72
 MAX_NAMED_INPUTS = 50
 MAX_WRITTEN_CELLS = 400
 TILES_ACROSS = 12
 LEAST_SIDE = 5  # of a picture that is recognised as one
-NOTHING_LEARNED = "The model has learned nothing yet. Teach it with learn, or use fit."
-
-
-def section(study: Study) -> Section | None:
-    model, rows = study.model, study.centres
-    if model.kind.recalls:
-        return None  # its patterns are drawn with their recall
-    if model.kind.unit_names(model.params) and not study.has_rows:
-        return None  # units belong to no class, and their kinds have sections of their own
-    if model.kind.few_labels and study.rows is None:
-        return None  # it may have learned much, though no class
-    if hasattr(model.view, "thresholds") and model.output_names:
-        return _neurons(study)
-    result = Section("Rows")
-    if study.has_rows and study.rows is None:
-        result.findings.append(NOTHING_LEARNED)
-    elif not study.has_rows and np.size(getattr(model.view, "cells", ())):
-        result.blocks.append(_feature_rows(study))
-    if rows is None:
-        result.blocks = result.blocks or ["The model has no rows to draw."]
-        return result
-
-    if study.rows is None:
-        result.blocks.append("These are the means of the data's classes.")
-    else:
-        result.headlines["rows in use"] = f"{len(rows.cells):,} of {len(model.view.count):,}"
-        result.blocks.append("A row is what the model remembers of a class. The nearest one wins.")
-        taught = set(rows.names)
-        if empty := [name for name in model.labels if name is not None and name not in taught]:
-            result.findings.append(f"No example of {some(empty)} has been taught yet.")
-    shown = _chosen(study, rows)
-    if len(shown.cells) < len(rows.cells):
-        result.blocks.append(f"These are {len(shown.cells)} of the {len(rows.cells):,}.")
-
-    names, values = shown.names.tolist(), study.in_units(shown.cells)
-    if shape := study.shape or picture_shape(study, study.in_units(rows.cells)):
-        result.blocks.append(tiles(values, names, shape))
-    elif study.by_direction:
-        result.blocks.append(lines(values, names, study.inputs, "weight", "Each average rule."))
-    else:
-        caption = (
-            "Red is above the mean of all rows and blue is below, in the model's own steps. "
-            "Inputs that are pale in every row do little to part the classes."
-        )
-        offsets = shown.cells - (rows.cells.mean(axis=0) if len(rows.cells) > 1 else 0)
-        caption = caption if len(rows.cells) > 1 else "The one row, in the model's own steps."
-        result.blocks.append(lines(offsets, names, study.inputs, "steps", caption, values))
-    treated: list[Line] = [
-        [study.tag(n), text] for n in model.labels if n and (text := model.treatment(n))
-    ]
-    if treated:
-        result.blocks.append(Table(["diagnosis", "treatment"], treated))
-    return result
-
-
-def _neurons(study: Study) -> Section:
-    m, neurons = study.model.view, study.model.output_names
-    names = [f"{label(name)[:14]}, h={h}" for name, h in zip(neurons, m.thresholds, strict=True)]
-    caption = "A line is a neuron. It fires when its weighted signals add up to h or more."
-    if len(names) > MAX_ROWS_SHOWN:
-        caption += f" These are the first {MAX_ROWS_SHOWN} of {len(names):,}."
-    weights = m.weights[:MAX_ROWS_SHOWN].astype(np.float64)
-    drawn = lines(weights, names[:MAX_ROWS_SHOWN], study.inputs + neurons, "weight", caption)
-    return Section("Rows", [drawn])
-
-
-def _feature_rows(study: Study) -> Picture:
-    """Rows that lie in a space of the model's own making, and not in that of the inputs."""
-    m = study.model.view
-    names = np.array(study.model.labels, object)[m.label]
-    shown = _chosen(study, Points(m.cells - m.cells.mean(axis=0), names, np.ones(len(names))))
-    features = [f"f{place}" for place in range(m.cells.shape[1])]
-    caption = f"{len(shown.cells)} of its {len(names):,} rows, over the features that it computes."
-    return lines(shown.cells.round(), shown.names.tolist(), features, "steps", caption)
-
-
-def _chosen(study: Study, rows: Points) -> Points:
-    """Every class's heaviest row, then every class's second, and so on; grouped by class."""
-    numbers = study.numbered(rows.names)
-    order = np.lexsort((-rows.counts, numbers))
-    ranks = np.arange(len(order)) - np.searchsorted(numbers[order], numbers[order])
-    kept = order[np.sort(np.argsort(ranks, kind="stable")[:MAX_ROWS_SHOWN])]
-    return Points(*(part[kept] for part in rows))
 
 
 def picture_shape(study: Study, values: Array) -> tuple[int, int] | None:

@@ -10,13 +10,12 @@ from evomatrix.network.feedback import patterns
 from evomatrix.network.stochastic import ideals
 from evomatrix.reporting.figures import ACCENT, MUTED, new_figure, picture
 from evomatrix.reporting.pictures import (
-    NOTHING_LEARNED,
     TILES_ACROSS,
     lines,
     picture_shape,
     tiles,
 )
-from evomatrix.reporting.section import Picture, Section, percent
+from evomatrix.reporting.section import NOTHING_LEARNED, Picture, Section, percent
 from evomatrix.reporting.study import Study
 
 NOISES = np.linspace(0, 0.4, 9)

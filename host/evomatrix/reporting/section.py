@@ -1,8 +1,13 @@
 """What a section of the report is made of. All of its text is plain, and the page escapes it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from evomatrix import errors
+
+NOTHING_LEARNED = "The model has learned nothing yet. Teach it with learn, or use fit."
 
 
 class Picture(NamedTuple):
@@ -49,5 +54,10 @@ def percent(share: float) -> str:
 
 
 def some(names: Sequence[str], most: int = 3) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(f"“{name}”" for name in names[:most]) + more
+    return errors.some((f"“{name[:100]}”" for name in names), most)
+
+
+def commonest(labels: Iterable[str]) -> str:
+    """As in "walk (93%)", or nothing if there are none."""
+    counts = Counter(labels)
+    return "".join(f"{name} ({percent(n / counts.total())})" for name, n in counts.most_common(1))

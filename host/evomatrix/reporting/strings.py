@@ -1,7 +1,5 @@
 """Strings kept against the threshold, and the map of strings."""
 
-from collections import Counter
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -10,7 +8,7 @@ from evomatrix.arithmetic.twin import Array
 from evomatrix.fitting.strings.selection import Selection
 from evomatrix.matrix import grid
 from evomatrix.reporting.figures import ACCENT, FAULT, INK, MUTED, new_figure, picture
-from evomatrix.reporting.section import Line, Picture, Section, Table, percent
+from evomatrix.reporting.section import Line, Picture, Section, Table, commonest
 from evomatrix.reporting.study import Study
 from evomatrix.symbols.select import Select
 from evomatrix.symbols.string_som import StringSom
@@ -97,9 +95,7 @@ def map_section(study: Study) -> Section | None:
     if study.data is not None and study.data.labels is not None:
         header.append("mostly")
         for node, line in enumerate(lines):
-            own = study.data.labels[study.answers == node]
-            commonest = Counter(own).most_common(1)
-            line.append("".join(f"{name} ({percent(n / len(own))})" for name, n in commonest))
+            line.append(commonest(study.data.labels[study.answers == node]))
     for line, string in zip(lines, strings, strict=True):
         line.append(_shortened(string))
     if m.rows > 1:

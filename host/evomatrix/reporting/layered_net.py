@@ -46,7 +46,7 @@ def section(study: Study) -> Section | None:
     caption = "Blue weights excite and red ones inhibit. The stronger, the darker."
     if any(below * above > MAX_LINES for below, above in pairwise(widths)):
         caption += f" Only the {MAX_LINES} strongest of a layer are drawn."
-    return Section("Wiring", [text, picture(figure, caption)], {"net": shape}, model.remarks)
+    return Section("Wiring", [text, picture(figure, caption)], {"net": shape})
 
 
 def _draw_weights(axes: Axes, weights: Array, column: int, below: Array, above: Array) -> None:
