@@ -29,7 +29,7 @@ def quick_reports(monkeypatch):
     monkeypatch.setattr(AvrTarget, "missing", lambda _: "apt install gcc-avr")
     monkeypatch.setattr(plane, "MAX_PROBES", 1)
     monkeypatch.setattr(recall, "CUES", 10)
-    if EFFORT < 30:
+    if EFFORT < 10:
         monkeypatch.setattr(Figure, "savefig", lambda *_, **__: None)
 
 

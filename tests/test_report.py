@@ -80,6 +80,9 @@ def test_every_kind_has_a_report_and_is_left_alone(report, name):
     for page in (report(model), report(model, *data)):
         assert "were not measured" in page.text and "apt install gcc-avr" in page.text
         assert page.line("state")[1] == f"{len(model.state):,}"
+        assert page.text.count("no rows") == (name == "evolutive-empty")
+        assert not (model.kind.untaught and "labelled data" in page.text)
+        assert all(page.text.count(remark) == 1 for remark in model.remarks)
         assert all(link.startswith(("#", "data:image/svg+xml;")) for link in page.links)
     assert page.pictures
     assert np.array_equal(model.buffer, before)
@@ -147,6 +150,13 @@ def test_it_finds_wrong_units_new_classes_and_hopeless_labels(report):
     assert "has no class “novel”" in report(model, values, renamed).findings
     twice = report(model, np.vstack([values, values]), [*labels, *renamed])
     assert "above 83.3%" in twice.findings
+
+
+def test_its_advice_suits_the_model(report):
+    values, labels = blobs(inputs=5)
+    assert "0% of the time" not in report(specimen("feature-map"), values, labels).findings
+    frozen = evomatrix.fit(values, labels, ram=200).copy(frozen=True)
+    assert "Make it again with examples" in report(frozen, values + 300, labels).findings
 
 
 def test_a_detector_is_judged_by_what_it_catches(report):

@@ -58,6 +58,9 @@ def section(study: Study) -> Section | None:
     header = ["", *(study.classes[c] for c in columns), "right", "unknown"]
     result.blocks.append(Table(header, table, caption, matrix=True))
 
+    if familiar.all() and not any(study.said.labels):
+        return result  # it has learned no class, which is a finding of another section
+
     for true in [c for c in worst if own[c] and right[c] < WEAK][:3]:
         wrong = np.where(np.arange(count) == true, 0, confusion[true, :count])
         rival = f", and is most often taken for “{study.classes[wrong.argmax()]}”"
@@ -66,9 +69,10 @@ def section(study: Study) -> Section | None:
             f"{rival if wrong.any() else ''}."
         )
     if alarms > OFTEN_UNKNOWN:
+        fix = "Make it again with" if study.model.frozen else "Teach it"
         result.findings.append(
             f"{percent(alarms)} of the examples of its own classes are called unknown: this data "
-            "differs from what it learned. Teach it examples taken in these conditions."
+            f"differs from what it learned. {fix} examples taken in these conditions."
         )
     if new := [study.classes[c] for c in present if not own[c]]:
         result.findings.append(

@@ -21,7 +21,9 @@ CROWDED = 0.8  # of the board's RAM or flash: a sketch and its libraries need th
 
 def section(study: Study) -> Section:
     board, state = study.board or find_board(USUAL_BOARD), study.model.layout.state_size
-    result = Section("Memory and cycles", headlines={"of state": f"{state:,} B"})
+    result = Section("Memory and cycles")
+    if state > 1:  # C has no empty struct
+        result.headlines["of state"] = f"{state:,} B"
     if study.board is None:
         result.blocks.append(f"No --board was named, so this is for the {board.title}.")
     used, problems = [("state", state, board.ram)], []

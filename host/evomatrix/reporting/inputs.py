@@ -68,8 +68,8 @@ def section(study: Study) -> Section:
 
 
 def _rounded(value: float, span: float) -> str:
-    """A value to three digits of its scale's span."""
-    return f"{round(value, 2 - math.floor(math.log10(span))) + 0.0:.10g}"
+    """A value to three digits of its scale's span, or to a whole number."""
+    return f"{round(value, max(2 - math.floor(math.log10(span)), 0)) + 0.0:.10g}"
 
 
 def explained(cells: Array, truth: Array) -> Array:

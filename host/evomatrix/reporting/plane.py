@@ -43,7 +43,8 @@ def section(study: Study) -> Section | None:
     figure = new_figure(9.6 * ASPECT)
     axes = figure.add_subplot()
     _paint_regions(axes, study, plane, rows, bounds(marks, dots))
-    caption = f"Rings are {'rows' if study.rows else 'class means'}. "
+    rings = "rows" if study.rows else "class means"
+    caption = f"Rings are {rings}. "
     if len(chosen):
         caption += _draw_examples(axes, study, dots, chosen)
     colours = [study.colour(name) for name in rows.names]
@@ -62,9 +63,9 @@ def section(study: Study) -> Section | None:
         share = plane.project(cloud).var(axis=0).sum() / whole if whole else 1
         result.blocks.insert(
             0,
-            f"The {len(study.inputs)} inputs are flattened onto the plane in which the rows differ "
-            f"most, and each region is cut through its own row. The plane shows {share:.0%} of the "
-            "spread, so classes that overlap here may still lie apart.",
+            f"The {len(study.inputs)} inputs are flattened onto the plane in which the {rings} "
+            "differ most, and each region is cut through its own ring. The plane shows "
+            f"{share:.0%} of the spread, so classes that overlap here may still lie apart.",
         )
     return result
 

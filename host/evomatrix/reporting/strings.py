@@ -75,10 +75,10 @@ def _curve(selection: Selection) -> Picture:
 
 
 def map_section(study: Study) -> Section | None:
-    m, coding = study.model.view, study.model.front.coding
-    if not isinstance(study.model.kind, StringSom) or coding is None:
+    m = study.model.view
+    if not isinstance(study.model.kind, StringSom):
         return None
-    strings = study.model.kind.holds(m, coding)
+    strings = study.model.meanings
     result = Section(
         "String map",
         [f"Each node is a string. One over {m.reach[0]} away from all of them is unknown."],
