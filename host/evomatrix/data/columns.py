@@ -57,7 +57,7 @@ def choose_label(source: str, headings: list[Heading], options: Options) -> None
     """Mark the label column, which must be known early because its cells stay text."""
     names = [heading.name for heading in headings]
     if options.label is not None:
-        chosen = places(str(options.label), names)
+        chosen = places(str(options.label), [*map(key, names)])
         if len(chosen) != 1:
             raise no_such_column(source, str(options.label), "--label", headings)
     else:

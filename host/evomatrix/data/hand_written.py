@@ -29,7 +29,8 @@ def read_table(path: StrPath) -> list[list[str]]:
     start = next(i for i, count in enumerate(filled) if count > min(max(filled) // 2, 2))
     header, *body = rows[start:]
     used = [place for row in rows[start:] for place, cell in enumerate(row) if cell]
-    return [row[min(used) : max(used) + 1] for row in [header, *(r for r in body if r != header)]]
+    inner = slice(min(used), max(used) + 1)
+    return [row[inner] for row in [header, *(r for r in body if r != header)]]
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:

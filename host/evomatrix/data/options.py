@@ -62,13 +62,12 @@ def terms(choice: Choice) -> list[str]:
     return [term.strip() for entry in listed for term in str(entry).split(",") if term.strip()]
 
 
-def places(term: str, names: Sequence[str]) -> list[int]:
-    """The columns that a term chooses. A name wins over a number."""
-    keys = [key(name) for name in names]
+def places(term: str, keys: Sequence[str]) -> list[int]:
+    """The columns that a term chooses, given the `key` of each name. A name wins over a number."""
     for wanted in (key(term), key(name_and_unit(term)[0])):
         if wanted in keys:
             return [keys.index(wanted)]
     if span := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", term):
         first, last = int(span[1]), int(span[2] or span[1])
-        return list(range(first - 1, last)) if first >= 1 and last <= len(names) else []
+        return list(range(first - 1, last)) if first >= 1 and last <= len(keys) else []
     return [place for place, name in enumerate(keys) if fnmatchcase(name, key(term))]

@@ -81,9 +81,8 @@ def _winner(votes: Counter[Role]) -> Role:
 
 def _chosen(term: str, tables: Sequence[Table], flag: str) -> list[str]:
     for table in tables:
-        if found := places(term, [heading.name for heading in table.headings]):
-            keys = table.keys
-            return [keys[place] for place in found]
+        if found := places(term, table.name_keys):
+            return [table.keys[place] for place in found]
     raise no_such_column(tables[0].source, term, flag, tables[0].headings)
 
 

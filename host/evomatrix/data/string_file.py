@@ -235,7 +235,7 @@ def _string_columns(
     names = [heading.name for heading in headings]
 
     def chosen(choice: str, flag: str) -> list[int]:
-        if not (found := places(choice, names)):
+        if not (found := places(choice, [*map(key, names)])):
             raise no_such_column(source, choice, flag, headings)
         return found
 

@@ -1,6 +1,7 @@
 """One file's columns, with an account of every line that is not a row."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -28,14 +29,18 @@ class Table:
     ragged: dict[int, int] = field(default_factory=dict)  #: how many cells such lines have
     log: bool = False  #: whether the file is plainly from a serial terminal
 
-    @property
+    @cached_property
     def named(self) -> bool:
         return any(heading.name for heading in self.headings)
 
-    @property
+    @cached_property
+    def name_keys(self) -> list[str]:
+        return [key(heading.name) for heading in self.headings]
+
+    @cached_property
     def keys(self) -> list[str]:
         """What matches each column with its like in other files: its name, or else its place."""
-        return [key(heading.name) or f"\0{place}" for place, heading in enumerate(self.headings)]
+        return [name or f"\0{place}" for place, name in enumerate(self.name_keys)]
 
     def title(self, place: int) -> str:
         """A column as the user would choose it: by its name, or else by its number."""
