@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks import parts
 from benchmarks.bench import Bench, Row
+from benchmarks.sizes import SIZES
 
 PARTS = [module.name.replace("_", "-") for module in pkgutil.iter_modules(parts.__path__)]
 
@@ -27,8 +28,14 @@ def main() -> None:
     add("--parts", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS))
     add("--data", type=Path, metavar="DIR", help="holds tables/, streams/ and frescoes.txt")
     add("--tables", nargs="+", default=(), metavar="NAME", help="by default, all in DIR")
-    add("--only", nargs="+", default=(), metavar="TEXT", help="the jobs or streams that hold this")
-    add("--sizes", nargs="+", default=(), metavar="NAME", help="such as tiny, usual or rows")
+    add(
+        "--only",
+        nargs="+",
+        default=(),
+        metavar="TEXT",
+        help="part of a job's or stream's name",
+    )
+    add("--sizes", nargs="+", default=(), choices=SIZES, help="of the jobs' inputs")
     add("--cpu", action="store_true", help="time jobs by the processor, for a busy machine")
     choices = vars(parser.parse_args())
     warnings.simplefilter("ignore")

@@ -94,16 +94,20 @@ def command(line: str, environment: Mapping[str, str] | None = None) -> None:
 
 
 def at_each_size(
-    bench: Bench, jobs: Iterable[str], measure: Callable[[str, list[str]], Iterable[object]]
+    bench: Bench,
+    jobs: Iterable[str],
+    measure: Callable[[str, list[str]], Iterable[object]],
+    rehearse: bool = True,
 ) -> list[Row]:
-    """`measure` gives a figure for each job at one size. A first round fills the caches."""
-    chosen = bench.chosen(jobs)
-    rows: list[Row] = [{"job": f"`{job}`"} for job in chosen]
-    if chosen:
+    """`measure` gives a figure for each job at one size. A rehearsal fills the caches."""
+    if not (chosen := bench.chosen(jobs)):
+        return []
+    if rehearse:
         list(measure("tiny", chosen))
-        for size in (size for size in SIZES if size in (bench.sizes or SIZES)):
-            heading = f"{size} x 10" if size in Shape._fields else size
-            for row, figure in zip(rows, measure(size, chosen), strict=True):
-                row[heading] = figure
-                print(heading, row["job"], figure, file=sys.stderr)
+    rows: list[Row] = [{"job": f"`{job}`"} for job in chosen]
+    for size in bench.sizes or SIZES:
+        heading = f"{size} x 10" if size in Shape._fields else size
+        for row, figure in zip(rows, measure(size, chosen), strict=True):
+            row[heading] = figure
+            print(heading, row["job"], figure, file=sys.stderr)
     return rows

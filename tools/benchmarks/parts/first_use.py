@@ -14,12 +14,8 @@ JOBS = [
     "boards",
     "doctor",
     "demo",
-    "predict m.evm table.csv",
-    "verify m.evm --target host",
-    "report m.evm table.csv -o m.html",
     "fit table.csv -o out.evm",
     "fit table.csv --frozen -o out.evm",
-    "fit recording.csv -o out.evm",
     "evolve table.csv --generations 3 -o out.evm",
 ]
 CACHES = "NUMBA_CACHE_DIR", "XDG_CACHE_HOME"  # zig and matplotlib use the second

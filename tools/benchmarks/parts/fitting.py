@@ -10,6 +10,9 @@ from evomatrix.arithmetic.kind import Kind
 from evomatrix.data.read import Data, coding_of
 from evomatrix.model.kinds import KINDS
 
+#: `fit` makes neither of the first two, and the part `commands` has the third as `--frozen`.
+LEFT_OUT = "sparse", "threshold", "routed"
+
 
 def run(bench: Bench) -> list[Row]:
     def measure(size: str, kinds: list[str]) -> Iterator[str]:
@@ -20,7 +23,7 @@ def run(bench: Bench) -> list[Row]:
             except evomatrix.EvomatrixError:
                 yield "-"
 
-    return sizes.at_each_size(bench, KINDS, measure)
+    return sizes.at_each_size(bench, [kind for kind in KINDS if kind not in LEFT_OUT], measure)
 
 
 def _data(kind: Kind, size: str) -> tuple[Data, ...]:

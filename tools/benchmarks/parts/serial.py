@@ -4,11 +4,11 @@ The board is an Uno in simavr behind a pty, which runs in real time.
 """
 
 import os
-import subprocess
 from collections.abc import Iterator
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from tempfile import TemporaryDirectory
 
 import evomatrix
@@ -46,7 +46,7 @@ def run(bench: Bench) -> list[Row]:
     with TemporaryDirectory() as home:
         settings = os.environ | from_tests("offline_platformio").install(Path(home))
         settings["EVOMATRIX_BACKUPS"] = home
-        return sizes.at_each_size(bench, JOBS, measure)
+        return sizes.at_each_size(bench, JOBS, measure, rehearse=False)
 
 
 def _measure(
@@ -82,7 +82,7 @@ def _measure(
 
 
 def _await_port(line: str) -> None:
-    with subprocess.Popen(sizes.command_line(line), stdout=subprocess.PIPE) as board:
+    with Popen(sizes.command_line(line), stdout=PIPE, stderr=DEVNULL) as board:
         assert board.stdout
         if not board.stdout.readline():
             raise RuntimeError(f"`{line}` printed no port")
