@@ -75,6 +75,17 @@ def test_an_index_may_have_a_title_and_a_unit():
     assert (read("set").classes, read("set").rate) == (["walk"], 12.5)
 
 
+def test_an_index_may_list_a_file_that_cannot_be():
+    put("set/a.csv"), put("set/index.csv", f"file,label\na.csv,walk\n{'b' * 300}.csv,run\n")
+    assert "lists files that are not there" in read("set").notes[0]
+
+
+def test_a_dump_without_a_header_asks_for_columns_whatever_its_neighbour_holds():
+    files = put("a.csv", "10:00,up,1,p\n10:01,on,2,q\n"), put("b.csv", "10:00,x,1,5\n" * 3)
+    with pytest.raises(EvomatrixError, match="3 from 1 to 2"):
+        read(*files)
+
+
 def test_labels_that_look_the_same_are_one_class():
     composed, split = "ca\u00eddo ya", "cai\u0301do\u00a0ya"
     data = read(put("a.csv", f"x,label\n1,{composed}\n2,{split}\n"))

@@ -144,3 +144,8 @@ def test_a_backup_of_any_state_is_kept_and_then_refused_or_harmless(name, at, pa
 @pytest.mark.parametrize("name", ["art2", "sparse", "threshold"])
 def test_a_label_whose_only_trace_is_its_name_cannot_lose_that(name):
     assert not opened(forged(encode(specimen(name)), lambda header: header["names"].popitem()))
+
+
+def test_outputs_of_one_name_are_all_given():
+    model = opened(forged(encode(specimen("pca")), lambda h: h.update(output_names=["pc"] * 3)))
+    assert list(model.predict([0] * 7).outputs) == ["pc", "pc (2)", "pc (3)"]

@@ -73,7 +73,7 @@ def _varying(table: Table, roles: dict[str, Role]) -> str:
     spans = [
         f"{place} from {np.nanmin(values):g} to {np.nanmax(values):g}"
         for place, (name, values) in enumerate(zip(table.keys, table.columns, strict=True), 1)
-        if roles[name] is Role.FEATURE and len(np.unique(values)) > 1
+        if roles[name] is Role.FEATURE and values.dtype != object and len(np.unique(values)) > 1
     ]
     return f" (these vary: {some(spans, 8)})" if spans else ""
 

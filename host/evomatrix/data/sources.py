@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 
 from evomatrix.data import cells
@@ -74,7 +75,7 @@ def _in_folder(folder: Path, indexes: "_Indexes", notes: list[str]) -> list[Sour
     if listed := indexes.of(folder.resolve()):
         if unlisted := [str(file) for file, entry in entries.items() if entry is None]:
             notes.append(f"Left out, because {INDEX} does not list them: {some(unlisted)}.")
-        if absent := [file.name for file in listed if not file.exists()]:
+        if absent := [file.name for file in filterfalse(os.path.exists, listed)]:
             notes.append(f"{folder / INDEX} lists files that are not there: {some(absent)}.")
         entries = {file: entry for file, entry in entries.items() if entry}
     if not entries:

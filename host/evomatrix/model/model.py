@@ -14,7 +14,7 @@ from evomatrix.arithmetic.twin import CLAMPED, NONE, Array, Status, Verb
 from evomatrix.errors import EvomatrixError
 from evomatrix.model.emulator import Emulator
 from evomatrix.model.lineage import Lineage
-from evomatrix.model.names import check_name, check_treatment
+from evomatrix.model.names import check_name, check_treatment, told_apart
 from evomatrix.model.steps import Steps, Trace
 from evomatrix.model.trials import Trial
 from evomatrix.signals.columns import FrontEnd
@@ -62,7 +62,7 @@ class Model(Emulator):
         self.names = dict(names or {})
         #: What to do about a class, by identity.
         self.treatments = dict(treatments or {})
-        self.output_names = list(output_names)
+        self.output_names = told_apart(output_names)
         #: The designs that `fit` chose this one from, if it had a choice.
         self.trials = list(trials)
         #: The search that found it, if `evolve` did.

@@ -1,6 +1,7 @@
 """The texts that a user gives a class: its name, and what to do about it."""
 
 import re
+from collections.abc import Iterable
 
 from evomatrix.errors import EvomatrixError
 
@@ -25,3 +26,13 @@ def check_treatment(text: str) -> None:
 def _is_text(text: str, most_bytes: int) -> bool:
     """Bytes of a file's name or an argument that are not UTF-8 arrive as lone surrogates."""
     return not re.search("[\0\ud800-\udfff]", text) and 0 < len(text.encode()) <= most_bytes
+
+
+def told_apart(names: Iterable[str]) -> list[str]:
+    """The names in order. One that has been used already gets its number."""
+    distinct: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while name in distinct:
+            name += f" ({number})"
+        distinct[name] = None
+    return list(distinct)

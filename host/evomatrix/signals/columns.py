@@ -152,7 +152,7 @@ class FrontEnd:
             and c.scale.gain > 0
             and c.scale.top <= 255
             and abs(c.exponent) <= MAX_EXPONENT
-            and abs(c.centre) <= np.finfo(np.float32).max
+            and abs(c.centre) <= float(np.finfo(np.float32).max)
             for c in self.columns
         )
 
