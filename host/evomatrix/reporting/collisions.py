@@ -1,7 +1,7 @@
 """Which classes collide: how near their rows are, and how far their examples overlap."""
 
 import numpy as np
-from sklearn.metrics import pairwise_distances, pairwise_distances_argmin
+from scipy.cluster.vq import vq
 
 from evomatrix.arithmetic.twin import Array
 from evomatrix.reporting.section import Cell, Line, Section, Table, percent
@@ -22,7 +22,7 @@ def section(study: Study) -> Section | None:
         return None
     result = Section("Collisions")
     count, owners = len(study.classes), study.numbered(rows.names)
-    distances = pairwise_distances(study.comparable(rows.cells))
+    distances = _distances(study.comparable(rows.cells))
     gaps = np.full((count, count), np.inf)
     np.minimum.at(gaps, (owners[:, None], owners), distances)
     shared = overlaps(study, rows) if study.labelled else np.zeros_like(gaps)
@@ -82,7 +82,7 @@ def overlaps(study: Study, rows: Points) -> Array:
     least = 1e-4 if study.by_direction else 1  # a variance of about one step
     for number in np.intersect1d(truth, owners):
         own = x[truth == number]
-        nearest = pairwise_distances_argmin(own, points[owners == number])
+        nearest = vq(own, points[owners == number])[0]
         groups = [own[nearest == row] for row in np.unique(nearest)]
         means = np.array([group.mean(axis=0) for group in groups])
         scatter = np.array([group.var(axis=0) * len(group) for group in groups])
@@ -97,3 +97,9 @@ def overlaps(study: Study, rows: Points) -> Array:
         inside = depth <= np.quantile(depth[truth == number], COVERED) + 1e-6
         shares[:, number] = np.bincount(truth[inside], minlength=count) / np.maximum(sizes, 1)
     return shares
+
+
+def _distances(points: Array) -> Array:
+    """By one product of matrices, which for thousands of wide rows is far quicker than `cdist`."""
+    squares = (points**2).sum(axis=1)
+    return np.asarray(np.sqrt((squares[:, None] + squares - 2 * points @ points.T).clip(0)))

@@ -5,7 +5,7 @@ from math import ceil, prod, sqrt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
-from sklearn.metrics import pairwise_distances_argmin
+from scipy.cluster.vq import vq
 
 from evomatrix.arithmetic.twin import Array, Verb, View
 from evomatrix.matrix import grid
@@ -96,7 +96,7 @@ def _panels(study: Study, used: Array) -> Picture:
     m, colours = study.model.view, units.palette(study)
     winners, hits, whose = None, np.maximum(m.hits, 1) - 1, "the recent vectors"
     if study.data is not None:
-        winners = used[pairwise_distances_argmin(study.cells, m.cells[used])]
+        winners = used[vq(study.cells.astype(float), m.cells[used].astype(float))[0]]
         hits, whose = np.bincount(winners, minlength=m.rows), "the data's vectors"
     classes = _classes(study, winners) if colours else None
     sides, count = grid.sides_of(m), 2 + (classes is not None)

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
+from scipy.linalg import eigh
 from scipy.spatial import KDTree
-from sklearn.utils.extmath import randomized_svd
 
 from evomatrix.arithmetic.twin import Array
 from evomatrix.reporting.figures import INK, label, new_figure, picture
@@ -77,7 +77,8 @@ def best_plane(rows: Array, examples: Array) -> Plane:
     # One or two rows do not settle a plane. The examples then do, and failing them any inputs.
     spread = (examples - origin) / np.sqrt(100 * max(len(examples), 1))
     cloud = np.vstack([(rows - origin) / np.sqrt(len(rows)), spread, 1e-3 * np.eye(2, inputs)])
-    return Plane(origin, randomized_svd(cloud, 2, random_state=0)[2])
+    _, directions = eigh(cloud.T @ cloud, subset_by_index=[inputs - 2, inputs - 1])
+    return Plane(origin, directions.T[::-1])
 
 
 def bounds(marks: Array, dots: Array) -> tuple[Array, Array]:
