@@ -14,6 +14,7 @@ from evomatrix.data.dataset import Dataset, default_names
 from evomatrix.data.options import Options
 from evomatrix.data.table import Table
 from evomatrix.errors import EvomatrixError, quoted
+from evomatrix.model.names import as_labels
 
 
 def from_array(data: ArrayLike) -> Dataset:
@@ -72,7 +73,7 @@ def from_frame(frame: Any, labelled: bool) -> Dataset:
 
 def with_labels(dataset: Dataset, labels: ArrayLike) -> Dataset:
     """Give each row its label, or all of them one."""
-    given = np.asarray(labels, object)
+    given = as_labels(labels)
     if given.ndim == 0:
         given = np.repeat(given, len(dataset))
     if given.size != len(dataset) or len(given) != len(dataset):

@@ -14,7 +14,7 @@ from evomatrix.arithmetic.twin import CLAMPED, NONE, Array, Status, Verb
 from evomatrix.errors import EvomatrixError
 from evomatrix.model.emulator import Emulator
 from evomatrix.model.lineage import Lineage
-from evomatrix.model.names import check_name, check_treatment, told_apart
+from evomatrix.model.names import as_labels, check_name, check_treatment, told_apart
 from evomatrix.model.steps import Steps, Trace
 from evomatrix.model.trials import Trial
 from evomatrix.signals.columns import FrontEnd
@@ -183,7 +183,7 @@ class Model(Emulator):
     def lessons(self, values: ArrayLike, labels: ArrayLike) -> Steps:
         """The steps that teach vectors. Classes that are new are added to the model now."""
         steps = self.steps(Verb.LEARN, values)
-        names = [str(name) for name in np.ravel(np.asarray(labels, object))]
+        names = [str(name) for name in as_labels(labels).ravel()]
         if len(names) not in (1, len(steps)):
             raise EvomatrixError(
                 f"There are {len(steps)} vectors and {len(names)} labels; give one label each."

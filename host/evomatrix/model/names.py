@@ -3,12 +3,26 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evomatrix.arguments import WrongArgument, checked
+from evomatrix.arithmetic.twin import Array
 from evomatrix.errors import EvomatrixError
 
 MAX_NAME_BYTES = 200
 MAX_TREATMENT_BYTES = 1000
 
 
+def as_labels(labels: ArrayLike) -> Array:
+    """NumPy would take an iterator or a set for one label."""
+    given = np.asarray(labels, object)
+    if given.ndim == 0 and np.iterable(labels) and not isinstance(labels, str | bytes):
+        raise WrongArgument(f"`labels` cannot be a {type(labels).__name__}; give a list.")
+    return given
+
+
+@checked
 def check_name(name: str) -> None:
     if not _is_text(name, MAX_NAME_BYTES):
         raise EvomatrixError(
@@ -16,10 +30,12 @@ def check_name(name: str) -> None:
         )
 
 
-def check_treatment(text: str) -> None:
-    if not _is_text(text, MAX_TREATMENT_BYTES):
+@checked
+def check_treatment(treatment: str) -> None:
+    if not _is_text(treatment, MAX_TREATMENT_BYTES):
         raise EvomatrixError(
-            f"{text[:40]!r} cannot be a treatment; use 1 to {MAX_TREATMENT_BYTES} bytes of text."
+            f"{treatment[:40]!r} cannot be a treatment; "
+            f"use 1 to {MAX_TREATMENT_BYTES} bytes of text."
         )
 
 
