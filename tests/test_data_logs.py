@@ -116,6 +116,12 @@ def test_live_lines_are_matched_to_a_model_by_name():
     assert [line for line, _ in parser.skipped] == [1, 4, 5]
 
 
+@pytest.mark.parametrize("delimiter", "\t;|, ")
+def test_a_live_header_takes_any_delimiter_that_a_file_does(delimiter):
+    parser = LineParser(["b", "a"])
+    assert [parser.parse(delimiter.join(cells)) for cells in ("ab", "12")] == [None, [2, 1]]
+
+
 def test_live_lines_without_a_model():
     parser = LineParser()
     assert list(map(parser.parse, ["5,6", "1,2,3", "4,5,6", "7,8"])) == [

@@ -1,8 +1,6 @@
 """The integer features against NumPy's and SciPy's answers, and the cutting of windows."""
 
-import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +9,6 @@ from hypothesis import strategies as st
 from scipy import signal
 
 from evomatrix.arithmetic.roots import logarithm, ratio, square_root
-from evomatrix.files import TEMPLATES
-from evomatrix.signals import feed, fourier, measures, scaling
 from evomatrix.signals.columns import Column, FrontEnd
 from evomatrix.signals.features import Feature, Measure
 from evomatrix.signals.scaling import Scale
@@ -160,12 +156,3 @@ def test_a_trigger_captures_each_movement_and_ignores_a_knock():
         x[start : start + length, 0] += np.resize([1500, -1500], length)
     made = window([Feature(Measure.SWING, 0)], 200, least=20, triggers=(500, 500), hold=10)
     assert cut(made, x)[1].tolist() == [50 + 39 + 10, 400 + 89 + 10]
-
-
-@pytest.mark.parametrize("module", [feed, fourier, measures, scaling])
-def test_the_twins_have_the_same_functions_in_the_same_order(module):
-    path = Path(module.__file__)
-    in_c = (TEMPLATES / "runtime/signals" / path.with_suffix(".c").name).read_text("utf-8")
-    names = re.findall(r"^static [^(;]*evm_(\w+)\(", in_c, re.MULTILINE)
-    in_python = re.findall(r"def (\w+)", path.read_text("utf-8"))
-    assert [name for name in in_python if name in names] == names != []

@@ -248,25 +248,3 @@ class FittedKind(Kind):
 
     def needs_fitting(self) -> EvomatrixError:
         return EvomatrixError(f"A {self.name} model cannot start empty; make it with `fit`.")
-
-
-class Names(NamedTuple):
-    """The names that a hand-written table gives."""
-
-    inputs: list[str]
-    labels: list[str]
-    outputs: list[str]
-    vectors: Array | None = None  #: any rows of input values that it holds, in the user's units
-    treatments: Mapping[str, str] | None = None  #: by label
-
-
-class WrittenKind(Kind):
-    """A kind whose model the user writes as a table."""
-
-    @abstractmethod
-    def usual_range(self, table: list[list[str]]) -> tuple[float, float]:
-        """The range of the inputs, when the user states none."""
-
-    @abstractmethod
-    def names(self, table: list[list[str]]) -> Names:
-        """Check a table, and say what it calls things."""

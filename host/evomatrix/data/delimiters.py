@@ -10,7 +10,7 @@ from evomatrix.data.cells import is_number, is_unit, split_unit
 
 SPACES = " "  #: as a delimiter, any run of white space
 NO_DELIMITER = "\x1f"
-_DELIMITERS = ("\t", ";", "|", ",", SPACES)  # the earlier wins a tie
+MARKS = "\t;|,"  #: the other delimiters; the earlier wins a tie
 _DIGIT = re.compile(r"\d")
 _LETTERS = re.compile(r"[^\W\d]{2}")
 _FURTHER_NUMBER = re.compile(r"[\t;|,][-+]?\d")
@@ -40,7 +40,7 @@ def find_delimiter(lines: Sequence[str], decimal: str | None = None) -> str:
     """
     rows = [line.strip(" ") for line in lines if has_digit(line)]
     rows = rows[len(rows) // 2 :]  # titles come first
-    present = [d for d in _DELIMITERS if 2 * sum(d in row for row in rows) >= max(len(rows), 1)]
+    present = [d for d in MARKS + SPACES if 2 * sum(d in row for row in rows) >= max(len(rows), 1)]
     if decimal == "," and present == [","] and not any('"' in row for row in rows):
         return NO_DELIMITER
     if present in ([","], [";"], ["\t"]):

@@ -3,6 +3,7 @@
 import csv
 import io
 
+from evomatrix.data.delimiters import MARKS
 from evomatrix.data.text import name_of, open_text, without_marks
 from evomatrix.errors import EvomatrixError
 from evomatrix.files import StrPath
@@ -17,7 +18,7 @@ def read_table(path: StrPath) -> list[list[str]]:
         raise EvomatrixError(f"{name_of(path)} is too large for a hand-written table.")
     text = without_marks(text).replace("\u2212", "-")
     try:
-        rows = max((_rows(text, delimiter) for delimiter in "\t;|,"), key=_regularity)
+        rows = max((_rows(text, delimiter) for delimiter in MARKS), key=_regularity)
     except csv.Error as error:
         raise EvomatrixError(f"{name_of(path)} is not a table ({error}); save it as CSV.") from None
     if not rows:

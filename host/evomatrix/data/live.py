@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from evomatrix.data import cells
 from evomatrix.data.cells import key
 from evomatrix.data.columns import LABEL_NAMES
-from evomatrix.data.delimiters import SPACES, find_delimiter, split
+from evomatrix.data.delimiters import MARKS, SPACES, find_delimiter, split
 from evomatrix.data.roles import is_bookkeeping
 from evomatrix.data.serial_log import named_parts, undress
 from evomatrix.data.spelling import as_seen
@@ -15,8 +15,6 @@ from evomatrix.data.string_file import tidy
 from evomatrix.data.text import without_marks
 from evomatrix.errors import some
 from evomatrix.symbols.coding import Coding
-
-_HEADER_DELIMITERS = ("\t", ";", ",", SPACES)
 
 
 class Parser(ABC):
@@ -103,7 +101,7 @@ class LineParser(Parser):
         return self._accept(row[:-1] if not row[-1] else row, None)
 
     def _from_words(self, line: str) -> None:
-        delimiter = next((d for d in _HEADER_DELIMITERS if d in line.strip()), SPACES)
+        delimiter = next((d for d in MARKS if d in line.strip()), SPACES)
         words = [cells.name_and_unit(word)[0] for word in split(line, delimiter) if word]
         has_columns = self._by_name and {*map(key, self.columns or ())} <= {*map(key, words)}
         if has_columns:

@@ -6,16 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from evomatrix.arithmetic.kind import (
-    MAX_CLASSES,
-    FittedKind,
-    Kind,
-    Names,
-    Scaling,
-    Task,
-    WrittenKind,
-)
+from evomatrix.arithmetic.kind import MAX_CLASSES, FittedKind, Kind, Scaling, Task
 from evomatrix.arithmetic.twin import Array, Verb, View
+from evomatrix.arithmetic.written import Names, WrittenKind
 from evomatrix.data.dataset import Dataset, default_names
 from evomatrix.errors import EvomatrixError
 from evomatrix.fitting import scales

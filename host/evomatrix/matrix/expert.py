@@ -10,18 +10,7 @@ import numpy as np
 
 from evomatrix.arithmetic.fixed import RANDOM, first_random
 from evomatrix.arithmetic.identity import UNTAUGHT
-from evomatrix.arithmetic.kind import (
-    MAX_CLASSES,
-    MAX_ROWS,
-    Cost,
-    Names,
-    Param,
-    Rule,
-    Scaling,
-    Sizes,
-    Task,
-    WrittenKind,
-)
+from evomatrix.arithmetic.kind import MAX_CLASSES, MAX_ROWS, Cost, Param, Rule, Scaling, Sizes, Task
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.options import Option
 from evomatrix.arithmetic.twin import (
@@ -38,6 +27,7 @@ from evomatrix.arithmetic.twin import (
     twin,
     wide,
 )
+from evomatrix.arithmetic.written import Names, WrittenKind
 from evomatrix.errors import EvomatrixError
 from evomatrix.matrix import classes
 from evomatrix.matrix.classes import add_class, adopt, forget

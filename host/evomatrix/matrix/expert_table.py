@@ -15,24 +15,13 @@ import numpy as np
 
 from evomatrix.arithmetic.kind import MAX_ROWS
 from evomatrix.arithmetic.twin import Array
+from evomatrix.arithmetic.written import NOTES, says_total
 from evomatrix.errors import EvomatrixError
 
 MAX_RULES = MAX_ROWS // 2  # leaves rows for every diagnosis that may yet be learned
 _DIAGNOSIS = ("diagnosis", "diagnoses", "label")
 _TREATMENT = ("treatment", "treatments")
-_NO_SYMPTOMS = (
-    "",
-    "#",
-    "id",
-    "no",
-    "no.",
-    "rule",
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "remarks",
-)
+_NO_SYMPTOMS = ("", "#", "id", "no", "no.", "rule", "remarks", *NOTES)
 _MARKS = {"": 0.0, "-": 0.0, "no": 0.0, "false": 0.0, "x": 1.0, "yes": 1.0, "true": 1.0}
 
 
@@ -138,7 +127,7 @@ def _below_titles(table: list[list[str]]) -> tuple[list[str], list[list[str]]]:
     for at, row in enumerate(table):
         if sum(map(bool, row)) > 1 and any(plain(cell) in _DIAGNOSIS for cell in row):
             rules = [rule for rule in table[at + 1 :] if any(rule)]
-            totalled = rules and plain(next(filter(None, rules[-1]))) in ("total", "totals", "sum")
+            totalled = rules and says_total(next(filter(None, rules[-1])))
             return row, rules[:-1] if totalled else rules
     raise EvomatrixError("A table of rules needs the header 'diagnosis,<each symptom>,treatment'.")
 

@@ -13,13 +13,11 @@ from evomatrix.arithmetic.kind import (
     MAX_CLASSES,
     MAX_INPUTS,
     Cost,
-    Names,
     Param,
     Rule,
     Scaling,
     Sizes,
     Task,
-    WrittenKind,
 )
 from evomatrix.arithmetic.layout import Field, Params
 from evomatrix.arithmetic.options import Option
@@ -34,6 +32,7 @@ from evomatrix.arithmetic.twin import (
     twin,
     wide,
 )
+from evomatrix.arithmetic.written import Names, WrittenKind
 from evomatrix.errors import EvomatrixError
 from evomatrix.network.loop import MAX_NET, weigh, worst_net
 from evomatrix.network.wiring import Wiring

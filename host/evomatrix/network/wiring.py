@@ -15,11 +15,11 @@ from math import ceil, lcm
 import numpy as np
 
 from evomatrix.arithmetic.twin import Array
+from evomatrix.arithmetic.written import NOTES, says_total
 from evomatrix.errors import EvomatrixError, quoted
 from evomatrix.network.loop import MAX_NET
 
 MAX_WEIGHT = 32767
-_TOTALS = ("total", "totals", "sum", "")
 
 
 @dataclass(frozen=True)
@@ -86,15 +86,14 @@ def _in_order(table: list[list[str]]) -> list[list[str]]:
     if "threshold" not in header or any(len(row) != len(header) for row in table):
         return table
     first, last = header.index("neuron") if "neuron" in header else 0, header.index("threshold")
-    notes = ("note", "notes", "comment", "comments")
-    signals = [p for p, name in enumerate(header) if p not in (first, last) and name not in notes]
+    signals = [p for p, name in enumerate(header) if p not in (first, last) and name not in NOTES]
     return [[row[place] for place in (first, *signals, last)] for row in table]
 
 
 def _is_total(rows: list[list[str]], columns: list[str]) -> bool:
     """Whether the last row is a spreadsheet's sums. An adder has a neuron named sum, too."""
     *above, (name, *cells) = rows
-    if name.lower().rstrip(":") not in _TOTALS or name in columns or not above:
+    if (name and not says_total(name)) or name in columns or not above:
         return False
     if any(len(row) != len(columns) + 2 for row in rows):
         return False
