@@ -24,7 +24,7 @@ from evomatrix.model.kinds import KINDS
 from evomatrix.model.steps import Steps
 from evomatrix.targets.stress import extreme_steps, ordinary_inputs
 from signal_support import recordings
-from specimens import SPECIMENS, specimen
+from specimens import first_specimen, specimen
 from store_bench import SCHEMES, Bench, memory_of, small_store
 from support import blobs
 
@@ -61,8 +61,7 @@ def answers(model, inputs):
 
 def add_missing(kinds=()):
     """Keep the first specimen of some kinds, or of all, and return the names that were added."""
-    firsts = {specimen(name).kind.name: name for name in reversed(SPECIMENS)}
-    wanted = {kind: partial(specimen, firsts[kind]) for kind in kinds or KINDS}
+    wanted = {kind: partial(first_specimen, kind) for kind in kinds or KINDS}
     wanted |= {} if kinds else EXTRAS
     missing = [name for name in wanted if not (FOLDER / name).exists()]
     for name in missing:

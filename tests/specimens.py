@@ -147,6 +147,11 @@ def specimen(name):
     return _made(name).copy()
 
 
+def first_specimen(kind):
+    """A specimen's name is its kind's, perhaps followed by a hyphen and a variant."""
+    return specimen(next(name for name in SPECIMENS if f"{name}-".startswith(f"{kind}-")))
+
+
 def data_for(model):
     """Data that a specimen takes: any values in its scales, and one class that it lacks."""
     if model.front.window:

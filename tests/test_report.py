@@ -16,7 +16,7 @@ from evomatrix.reporting import curve, inputs
 from evomatrix.reporting.study import Study
 from evomatrix.targets.avr import AvrTarget
 from signal_support import recordings
-from specimens import SPECIMENS, data_for, specimen
+from specimens import data_for, first_specimen, specimen
 from support import blobs, cli, cli_json, digits, refused, target, write_csv
 
 
@@ -74,7 +74,7 @@ VARIANTS = ["evolutive-empty", "evolutive-frozen", "evolutive-behind", "window-f
 
 @pytest.mark.parametrize("name", [*KINDS, *VARIANTS])
 def test_every_kind_has_a_report_and_is_left_alone(report, name):
-    model = specimen(next(found for found in SPECIMENS if found.startswith(name)))
+    model = first_specimen(name)
     before = model.buffer.copy()
     data = [data_for(model)]
     for page in (report(model), report(model, *data)):
@@ -179,7 +179,7 @@ def test_the_curve_starts_from_nothing_and_tests_on_whole_recordings():
 
 
 def test_a_kind_without_rows_is_mapped_round_the_class_means(report):
-    model = specimen(next(name for name in SPECIMENS if name.startswith("routed")))
+    model = first_specimen("routed")
     lows, highs = np.array([column.range for column in model.front.columns]).T
     values = np.random.default_rng(0).uniform(lows, highs, (300, len(lows))).round()
     study = Study(model, as_dataset(values, model.predict(values).labels))

@@ -118,8 +118,9 @@ class AssociativeMemory(classes.ClassKind):
         return 6 * params["rows"]
 
     def cost(self, params: Params, frozen: bool) -> Cost:
-        usual_sweeps = min(params["sweeps"], 4 if self.swing == 1 else 16)
-        a_unit = (params["rows"] * (30 + 10 * params["order"].bit_length()) + 80) * usual_sweeps
+        usual_sweeps, update = (4, 80) if self.swing == 1 else (16, 200)
+        sweeps = min(params["sweeps"] + 1, usual_sweeps)  # one more finds the first overlaps
+        a_unit = (params["rows"] * (30 + 10 * params["order"].bit_length()) + update) * sweeps
         return Cost(flash=1400 if frozen else 2400, cycles=params["inputs"] * a_unit + 500)
 
     def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:

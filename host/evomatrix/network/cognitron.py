@@ -179,4 +179,4 @@ class Cognitron(Kind):
 
     def cost(self, params: Params, frozen: bool) -> Cost:
         a_cell = 20 * params["area"] + 50 * params["vicinity"] + 1500
-        return Cost(flash=1300 if frozen else 2100, cycles=params["neurons"] * a_cell)
+        return Cost(flash=1400 if frozen else 2400, cycles=params["neurons"] * a_cell)

@@ -200,9 +200,9 @@ class Layered(Kind):
 
     def cost(self, params: Params, frozen: bool) -> Cost:
         layers, planes = params["depth"] + 1, params["planes"]
-        flash = 600 + 220 * layers * planes + 170 * params["curve"]
+        flash = 650 + 220 * layers * planes + 170 * params["curve"]
         cycles = (13 * params["synapses"] + 70 * params["neurons"]) * planes
-        cycles += 10 * params["inputs"] + 50 * params["answers"] + 300
+        cycles += 10 * params["inputs"] + 50 * params["answers"] + 400
         return Cost(flash if frozen else flash + 3200, cycles)
 
     def bulk(self, params: Params, classes: int) -> tuple[int, str]:

@@ -174,8 +174,8 @@ class Pca(Kind):
         return bool(m.power.max() <= MAX_POWER and m.usual[0] <= 64 * MAX_ERROR)
 
     def cost(self, params: Params, frozen: bool) -> Cost:
-        cycles = params["components"] * (65 * params["inputs"] + 200) + 50 * params["inputs"]
-        return Cost(flash=1100 if frozen else 2300, cycles=cycles + 300)
+        cycles = params["components"] * (75 * params["inputs"] + 200) + 50 * params["inputs"]
+        return Cost(flash=1500 if frozen else 2650, cycles=cycles + 300)
 
     def scratch(self, params: Params) -> int:
         return 3 * params["inputs"] + 2 * params["components"]

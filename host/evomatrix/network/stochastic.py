@@ -299,8 +299,8 @@ class Boltzmann(classes.ClassKind):
         return 3 * params["signals"]
 
     def cost(self, params: Params, frozen: bool) -> Cost:
-        a_sweep = 32 * params["links"] + 250 * params["signals"]
-        return Cost(flash=1900 if frozen else 3100, cycles=(params["sweeps"] + 3) * a_sweep)
+        a_sweep = 39 * params["links"] + 250 * params["signals"]
+        return Cost(flash=2300 if frozen else 3800, cycles=(params["sweeps"] + 3) * a_sweep)
 
     def measures(self, m: View, cells: Array, results: Array, outputs: Array) -> dict[str, float]:
         return {"share_of_units_changed": float(np.mean((cells > MIDDLE) != outputs))}

@@ -78,8 +78,7 @@ def _subject(kind: str, data: Path, split: Split) -> Subject:
             steps.append(model.steps(Verb.OBSERVE, test.values))
         return Subject(name, model, Steps.joined(steps))
 
-    specimens = from_tests("specimens")
-    model = specimens.specimen(next(name for name in specimens.SPECIMENS if name.startswith(kind)))
+    model = from_tests("specimens").first_specimen(kind)
     inputs = ordinary_inputs(model.front, np.arange(TIMED_ROWS), np.random.default_rng(0))
     steps = [Steps.of(verb, inputs) for verb in model.verbs if verb <= Verb.OBSERVE]
     return Subject("the tests' specimen", model, Steps.joined(steps))
