@@ -1,5 +1,6 @@
 """The manual holds: its links lead somewhere, and its examples give what they show."""
 
+import pkgutil
 import re
 import shutil
 
@@ -8,6 +9,8 @@ from markdown_it import MarkdownIt
 
 import manual_files
 from evomatrix.cli import main
+from evomatrix.model.boards import all_boards
+from evomatrix.model.kinds import KINDS
 from manual_desk import ROOT, Desk
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
@@ -16,18 +19,22 @@ every_page = pytest.mark.parametrize(
 )
 
 
+def read(path):
+    return path.read_text("utf-8")
+
+
 @every_page
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", read(page)):
         linked = page.parent / (path or page.name)
         assert linked.exists()
         if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8").lower(), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", read(linked).lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
 
 
 def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text("utf-8")
+    readme = read(ROOT / "README.md")
     assert [page for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
 
 
@@ -35,13 +42,51 @@ def test_the_readme_lists_every_page():
 def test_the_options_that_it_names_exist(page):
     ours = {flag for own in main.commands.values() for p in own.params for flag in p.opts}
     scripts = [*ROOT.glob("tools/*.py"), *ROOT.glob("examples/*.py")]
-    ours |= {flag for path in scripts for flag in re.findall(r'"(--.*?)"', path.read_text("utf-8"))}
+    ours |= {flag for path in scripts for flag in re.findall(r'"(--.*?)"', read(path))}
     named = set(re.findall(r"(?<![\w-])--[a-z][\w-]*", " ".join(spans(page))))
     assert named - ours <= {"--help"}
 
 
+#: In an exported project.
+EXPORTED = ("example/main/main.c",)
+
+
+def test_the_files_that_the_manual_and_the_comments_name_exist():
+    folders = ("boards", "docs", "examples", "firmware_templates", "host", "tests", "tools")
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*") if path.is_file()]
+    sources = [path for path in files if path.suffix in (".py", ".c", ".h", ".j2")]
+    paths = "".join(f"{path.as_posix()}\n" for path in files)
+    missing = [
+        (path.name, named)
+        for path in PAGES + sources
+        for named in re.findall(r"`(?:\w+ )?(\w+/[\w/.-]+\.(?:py|c|h|j2|md|toml))\b", read(path))
+        if f"/{named}\n" not in paths and named not in EXPORTED
+    ]
+    assert missing == []
+
+
+@every_page
+def test_the_python_names_and_the_benchmarks_that_it_names_exist(page):
+    for name in re.findall(r"(?<![\w/])evomatrix(?:\.\w\w+)+", " ".join(spans(page))):
+        pkgutil.resolve_name(name)
+    parts = {path.stem.replace("_", "-") for path in ROOT.glob("tools/benchmarks/parts/*.py")}
+    for span in spans(page):
+        for named in re.findall(r"--parts((?: [a-z][\w-]*)+)", span):
+            assert set(named.split()) <= parts
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_every_kind_is_among_the_choices(name):
+    assert f"`{name}`" in read(ROOT / "docs/kinds.md").partition("## Costs")[0]
+
+
+@pytest.mark.parametrize("name", [board.name for board in all_boards()])
+def test_it_says_what_was_checked_on_every_board(name):
+    assert re.search(rf"^\| [^|]*`{name}`", read(ROOT / "docs/boards.md"), re.MULTILINE)
+
+
 def spans(page):
-    inlines = (token.children or [] for token in MarkdownIt().parse(page.read_text("utf-8")))
+    inlines = (token.children or [] for token in MarkdownIt().parse(read(page)))
     return [part.content for parts in inlines for part in parts if part.type == "code_inline"]
 
 
@@ -66,7 +111,7 @@ def follow(files, tmp_path, monkeypatch, capsys):
 
 @every_page
 def test_every_block_runs(page, follow):
-    follow(page.name, page.read_text("utf-8"))
+    follow(page.name, read(page))
 
 
 @pytest.mark.parametrize(

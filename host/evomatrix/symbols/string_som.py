@@ -1,6 +1,6 @@
 """A map whose nodes are strings. The twin of `symbols/string_som.c`.
 
-The chip only finds the nearest node. `fitting/string_map.py` places the nodes.
+The chip only finds the nearest node. `fitting/strings/string_map.py` places the nodes.
 """
 
 from dataclasses import dataclass, replace
