@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from evomatrix.evolution.search import State
 from evomatrix.evolution.tribes import Tribe
 from evomatrix.fitting.budget import Costs
 from evomatrix.model.file import encode
+from kept_formats import FOLDER
 from signal_support import recordings
 from support import blobs, cli, cli_json, refused, target, write_csv
 
@@ -195,6 +197,12 @@ def test_a_resumed_search_equals_an_unbroken_one(tmp_path, settings):
     resumed = evolve(*noisy(), **search)
     assert seen == [1, 2, 3, 4, 5]
     assert encode(resumed) == encode(evolve(*noisy(), generations=5, **settings))
+
+
+def test_a_checkpoint_of_the_first_release_goes_on(tmp_path):
+    path, reports = shutil.copy(FOLDER / "search.checkpoint", tmp_path), []
+    evolve(*parity(5), checkpoint=path, generations=3, progress=reports.append)
+    assert [report.latest.number for report in reports] == [3]
 
 
 def test_a_checkpoint_is_never_mistaken(tmp_path):

@@ -31,11 +31,12 @@ from evomatrix.fitting.scales import Range
 from evomatrix.model.file import save
 from evomatrix.model.lineage import Generation, Lineage, Point
 from evomatrix.model.model import Model
-from evomatrix.version import __version__
 from evomatrix.workers import working_on
 
 PACE = 5  # the time left is judged from this many of the latest generations
 RECHECKED = 8  # nets of a checkpoint, to see that they are still judged as they were
+#: The release in which the course of a search last changed. Checkpoints since then can go on.
+COURSE = "0.1.0"
 FRONT_FILE = "{cycles}-cycles-{flash}-bytes.evm"
 
 
@@ -54,9 +55,9 @@ def evolve(
     outputs: int | Sequence[str] = 1,
     feedback: bool = False,
     board: str | None = None,
-    ram: int | None = None,
-    flash: int | None = None,
-    cycles: int | None = None,
+    ram: float | None = None,
+    flash: float | None = None,
+    cycles: float | None = None,
     generations: int | None = None,
     time_limit: float | None = None,
     checkpoint: StrPath | None = None,
@@ -155,7 +156,7 @@ def _ends(generations: int | None, seconds: float | None, now: float) -> tuple[f
 
 def _identity(nursery: Nursery) -> str:
     costs = nursery.costs
-    terms = repr((__version__, nursery.settings, costs.limits, costs.ram, costs.rates))
+    terms = repr((COURSE, nursery.settings, costs.limits, costs.ram, costs.rates))
     return hashlib.sha256(terms.encode() + nursery.job.identity()).hexdigest()
 
 
