@@ -101,6 +101,16 @@ def test_teach_warns_as_learn_does_of_an_order_that_spoils_a_net():
         evomatrix.teach(model, values, labels, port=line_to(board))
 
 
+def test_a_label_on_a_line_takes_the_models_spelling(bench):
+    board, model, values, _ = bench
+    name = "cafe\u0301"
+    model.add_classes([name])
+    classes, row = model.labels, ",".join(map(str, values[0]))
+    header = ",".join([*(column.name for column in model.front.columns), "label"])
+    for lines, label in (([header, f"{row},{name}"], None), ([row], "café")):
+        assert evomatrix.teach(model, iter(lines), label, port=line_to(board)).labels == classes
+
+
 def test_lines_are_taught_as_they_come_and_saved_if_they_go_bad(bench):
     board, model, values, _ = bench
     expected = learned(model, values, ["a"] * len(values))

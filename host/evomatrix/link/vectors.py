@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from evomatrix.api.using import learn_vectors, remarked
 from evomatrix.arithmetic.twin import Array, Verb
 from evomatrix.data.read import Data, as_dataset
+from evomatrix.data.spelling import respelled
 from evomatrix.data.windows import vectors_for
 from evomatrix.errors import EvomatrixError, warn
 from evomatrix.fitting.kinds.memories import as_lessons
@@ -157,7 +158,9 @@ def _vectors(model: Model, data: Rows, labels: ArrayLike | None, taught: bool) -
     if isinstance(data, Iterator):
         if not isinstance(labels, str | None):
             raise EvomatrixError("Lines take one label for all, or carry their own.")
-        return live_vectors(model.front, data, labels, taught)
+        return (
+            _as_spelled(model, part) for part in live_vectors(model.front, data, labels, taught)
+        )
     dataset = as_dataset(data, labels, model)
     dataset = as_lessons(dataset, model) if taught else dataset
     vectors = vectors_for(model.front, dataset)
@@ -165,3 +168,8 @@ def _vectors(model: Model, data: Rows, labels: ArrayLike | None, taught: bool) -
     if taught and (dataset.labels is not None or dataset.label_doubt):
         dataset.labels_to_teach(model)
     return [Vectors(vectors.values, vectors.labels)]
+
+
+def _as_spelled(model: Model, vectors: Vectors) -> Vectors:
+    values, names = vectors
+    return Vectors(values, None if names is None else respelled(names, filter(None, model.labels)))
