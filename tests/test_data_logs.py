@@ -45,6 +45,12 @@ def test_what_sketches_print(form):
     assert [line for line, _ in parser.skipped] == [entry.line for entry in data.skipped]
 
 
+@pytest.mark.parametrize("banner", ["x,y,label", "Ready, class"])
+def test_words_above_named_values_are_no_header(banner):
+    data = reading(f"{banner}\nx:1,y:2,label:a\nx:3,y:4,label:b\n")
+    assert (data.values.tolist(), data.classes) == ([[1, 2], [3, 4]], ["a", "b"])
+
+
 def test_names_that_recur_on_two_lines_stay_apart():
     data = reading("Accel X: 1, Y: 2 m/s^2\nGyro X: 3, Y: 4 rad/s\n" * 3)
     assert data.columns == ["Accel X", "Y", "Gyro X", "Gyro Y"]

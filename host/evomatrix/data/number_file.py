@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from evomatrix.data.cells import key
+from evomatrix.data.cells import is_number, key
 from evomatrix.data.columns import LABEL_NAMES
 from evomatrix.data.delimiters import find_delimiter, has_digit, split
 from evomatrix.data.header import TITLE_LINES, Layout, find_layout
@@ -69,9 +69,11 @@ def _named_lines(lines: list[str], options: Options) -> list[tuple[str, ...]]:
     """The names on each name:value line, if the file is made of such lines."""
     label_names = {*LABEL_NAMES, key(str(options.label or "label"))}
     plain = (_CELL_END.split(line) for line in lines[:TITLE_LINES] if not _NAMING.search(line))
-    if any(cells[1:] and label_names & set(map(key, cells)) for cells in plain):
-        return []  # it has a header, and its labels may be such as rpm=100
     with_digits = [line for line in lines if has_digit(line)]
+    if any(cells[1:] and label_names & set(map(key, cells)) for cells in plain):
+        bare = sum(any(map(is_number, _CELL_END.split(line))) for line in with_digits)
+        if 2 * bare > len(with_digits):
+            return []  # a table under a header, whose labels may be such as rpm=100
     parts = [named_parts(line) for line in with_digits if _NAMING.search(line)]
     seen = [part[0] for part in parts if part and any(map(has_digit, part[1]))]
     # Settings above a table are name:value lines too, but no name recurs in them.
