@@ -37,6 +37,7 @@ def test_each_argument_is_checked(name):
         ("evolve(X, Y, time_limit='5m')", "`time_limit` cannot be '5m'; give a number."),
         ("evolve(X, Y, epochs=5)", "There is no argument `epochs`"),
         ("fit(X, Y, ram='1k')", "`ram` cannot be '1k'"),
+        ("fit(X, Y, ram=float('nan'))", "`ram` cannot be nan"),
         ("fit(X, Y, frozen='no')", "give True or False."),
         ("fit(X, Y, options='rows=4')", "give a dict."),
         ("fit(X, Y, window='64')", "`window` cannot be '64'"),
@@ -64,6 +65,23 @@ def test_a_value_that_can_mean_only_one_thing_is_taken():
     plain = evomatrix.new(inputs=2, ranges=[(0, 9)], ram=200)
     loose = evomatrix.new(inputs=np.int8(2), ranges=np.array([[0, 9]]), ram=2e2, seed=None)
     assert encode(loose) == encode(plain)
+
+
+def test_a_budget_may_be_a_share_of_something():
+    assert encode(evomatrix.new(X, Y, ram=2048 * 0.1)) == encode(evomatrix.new(X, Y, ram=204))
+    assert encode(evomatrix.new(X, Y, ram=np.inf)) == encode(evomatrix.new(X, Y, ram=10**9))
+
+
+def test_an_iterator_will_do_for_a_list(tmp_path):
+    (path := tmp_path / "rows.csv").write_text("a,b,c\n1,2,3\n", "utf-8")
+    assert evomatrix.read(path, ignore=map(str.lower, "AC")).columns == ["b"]
+
+
+def test_a_case_may_be_a_mask_and_none_does_not_switch_learning_on(tmp_path):
+    (path := tmp_path / "rules.csv").write_text("diagnosis,noise,heat\nworn,3,1\n", "utf-8")
+    expert = evomatrix.new(kind="expert", table=path)
+    said = evomatrix.ask(expert, np.array([3, 0]) > 0, learn=None)
+    assert (said.diagnosis, said.status, said.learned) == ("worn", "known", None)
 
 
 def test_a_function_can_be_sent_to_another_process():

@@ -3,7 +3,7 @@
 import inspect
 import math
 import reprlib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, wraps
 from numbers import Integral, Real
 from os import PathLike
@@ -21,7 +21,7 @@ _PLAIN: dict[object, tuple[str, Any]] = {
     NoneType: ("", NoneType),
     bool: ("True or False", Integral | np.bool_),
     int: ("a whole number", Integral),
-    float: ("a number", Real),
+    float: ("a number", Real | np.bool_),
     str: ("a string", str | PathLike),
     PathLike: ("a path", PathLike),
     Callable: ("a function", Callable),
@@ -36,7 +36,8 @@ class WrongArgument(EvomatrixError, TypeError):
 def checked(function: _Function) -> _Function:
     """A function or a class that first checks its arguments.
 
-    None stands for a default, a whole float for an int, and one string for a list of it.
+    None stands for False or a default, a whole float for an int, and an iterator or one string
+    for a list.
     """
     signature = inspect.signature(function)
     takes_any = any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values())
@@ -52,7 +53,7 @@ def checked(function: _Function) -> _Function:
                 for each in value:
                     _taken(f"One of `{name}`", each, parameter.annotation)
             elif value is None and parameter.default is not parameter.empty:
-                bound.arguments[name] = parameter.default
+                bound.arguments[name] = False if parameter.annotation is bool else parameter.default
             elif parameter.kind is not parameter.VAR_KEYWORD:
                 bound.arguments[name] = _taken(f"`{name}`", value, parameter.annotation)
         return function(*bound.args, **bound.kwargs)
@@ -73,8 +74,10 @@ def _taken(name: str, value: Any, annotation: Any) -> Any:
         return math.floor(value)
     if _fits(value, annotation):
         return value
-    if isinstance(value, str) and _fits([value], annotation):
-        return [value]
+    if isinstance(value, str | Iterator):
+        listed = [value] if isinstance(value, str) else list(value)
+        if _fits(listed, annotation):
+            return listed
     shown = " ".join(reprlib.repr(value).split())
     raise WrongArgument(f"{name} cannot be {shown}; give {_wording(annotation)}.")
 

@@ -66,7 +66,7 @@ def convert(
     *,
     bits: int | None = None,
     board: str | None = None,
-    flash: int | None = None,
+    flash: float | None = None,
 ) -> Conversion:
     """Make a frozen model of an MLP or a linear model, alone or behind scalers in a Pipeline.
 
@@ -90,8 +90,8 @@ def convert(
     options: dict[str, object] = {"target": "class" if classes else "number"}
     options |= {"classes": len(classes)} if classes else {}
     options |= {"hidden": hidden} if hidden else {}
-    recipe = make_recipe(kind="mlp" if hidden else "adaline", board=board, frozen=True)
-    recipe = replace(recipe, budget=replace(recipe.budget, flash=flash))
+    recipe = make_recipe(kind="mlp" if hidden else "adaline", board=board, flash=flash, frozen=True)
+    recipe = recipe.within(gauge=None)
 
     def with_bits(width: int) -> Conversion:
         sized = replace(recipe, options=options | {"bits": str(width)})

@@ -1,11 +1,12 @@
 """Sort the keywords of `new`, `fit` and `evolve` into a recipe and a way to cut recordings."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from os import PathLike
 from typing import Any
 
-from evomatrix.arguments import checked
+from evomatrix.arguments import WrongArgument, checked
 from evomatrix.data.dataset import Dataset
 from evomatrix.data.read import Data
 from evomatrix.fitting.budget import Budget
@@ -20,9 +21,9 @@ def make_recipe(
     *,
     kind: str | None = None,
     board: str | None = None,
-    ram: int | None = None,
-    flash: int | None = None,
-    cycles: int | None = None,
+    ram: float | None = None,
+    flash: float | None = None,
+    cycles: float | None = None,
     seed: int = 0,
     frozen: bool = False,
     options: Mapping[str, object] | None = None,
@@ -33,13 +34,21 @@ def make_recipe(
     """
     if kind is None:
         kind = "routed" if frozen and suits("routed", options or {}) else "evolutive"
-    budget = Budget(find_board(board) if board else None, ram, flash, cycles)
+    limits = _whole("ram", ram), _whole("flash", flash), _whole("cycles", cycles)
+    budget = Budget(find_board(board) if board else None, *limits)
     if flash is not None or cycles is not None:
         from evomatrix.targets.gauge import gauge_for  # the simulators are slow to import
 
         budget = replace(budget, gauge=gauge_for(budget.board))
     recipe = Recipe(find_kind(kind), budget, options or {}, seed, frozen)
     return recipe.for_detector() if recipe.states("false_alarms") else recipe
+
+
+def _whole(name: str, limit: float | None) -> int | None:
+    """A budget is a ceiling, so a fraction of it goes unused."""
+    if limit is not None and not limit >= 0:
+        raise WrongArgument(f"`{name}` cannot be {limit}; give a number above 0.")
+    return None if limit is None else int(min(limit, sys.maxsize))
 
 
 def suits(kind: str, options: Mapping[str, object]) -> bool:
