@@ -88,7 +88,7 @@ def test_the_outer_level_drops_a_stretch_of_wrong_labels(monkeypatch):
     values, labels = blobs(rows=640, inputs=12, noise=300)
     labels[:80] = np.where(labels[:80] == "c0", "c1", "c0")
     held = (np.arange(640) % 3 == 0) & (np.arange(640) >= 80)
-    monkeypatch.setattr(run, "Vectors", lambda data: Vectors(data, held=held))
+    monkeypatch.setattr(run, "vectors_of", lambda data, *_: Vectors(data, held=held))
     model = evolve(values, labels, select="windows", population=16, generations=20)
     assert not model.lineage.windows[0] and sum(model.lineage.windows) > 1
 

@@ -4,6 +4,7 @@ import os
 import pty
 import subprocess
 import sys
+from contextlib import suppress
 
 from support import write_csv
 
@@ -15,10 +16,15 @@ def test_compiling_is_announced_once(tmp_path):
     def said():
         terminal, stderr = pty.openpty()
         cache = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        subprocess.run([*command, "-o", tmp_path / "m.evm"], stderr=stderr, env=cache, check=True)
-        text = os.read(terminal, 4096).decode()
-        os.close(terminal), os.close(stderr)
-        return text
+        process = subprocess.Popen([*command, "-o", tmp_path / "m.evm"], stderr=stderr, env=cache)
+        os.close(stderr)
+        text = b""
+        with suppress(OSError):  # which is how a pty says that its other end has closed
+            while more := os.read(terminal, 4096):
+                text += more
+        os.close(terminal)
+        assert process.wait() == 0
+        return text.decode()
 
     assert said().count("Compiling for this PC") == 1
     assert "Compiling" not in said()

@@ -189,6 +189,7 @@ def test_buttons_teach_with_no_pc_and_the_lessons_survive_a_power_cut():
         board.drive("D", pin, high=False)
         board.exchange(b"", 0.5)
         board.drive("D", pin, high=True)
+    board.exchange(b"", 3)
     board.cut_power()
     for counts, verdict in ((200, "0 "), (800, "1 ")):
         board.set_analog(0, counts)
