@@ -20,6 +20,7 @@ JOBS = [
     "verify m.evm table.csv --target host",
     "report m.evm table.csv -o m.html",
     "fit table.csv -o out.evm",
+    "fit table.csv --board mega --ram 3000 -o out.evm",
     "fit table.csv --kind mlp -o out.evm",
     "fit table.csv --frozen -o out.evm",
     "fit recording.csv -o out.evm",
