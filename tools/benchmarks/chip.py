@@ -113,9 +113,9 @@ def _run(target: Target, folder: Path, steps: Steps, flags: tuple[str, ...]) -> 
         sizes.append(Image.read(program).flash)
     labels, costs = [], defaultdict(list)
     with target.start(program, 1) as session:
-        session.call(Call(INIT, 0, b""))
+        next(session.answer([Call(INIT, 0, b"")]))
         for verb, x, argument in zip(steps.verbs, steps.inputs, steps.arguments, strict=True):
-            reply = session.call(Call(verb, argument, x.astype("<i2").tobytes()))
+            (reply,) = session.answer([Call(verb, argument, x.astype("<i2").tobytes())])
             costs[Verb(verb).name.lower()].append(reply.cost or 0)
             if verb == Verb.PREDICT:
                 labels.append(reply.result[0])

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,6 +36,7 @@ FLOAT_ROWS = 50
 TIMED_STEPS = 100  # of each verb, where counting is slow
 _TRACE_BYTES = 1 << 24  # the emulator runs ahead by at most this much state
 _OWN_VERBS = {"INIT": INIT, "CONVERT": CONVERT, "FEED": FEED, "END": END}
+_VERB_NAMES = [verb.name.lower() for verb in Verb]
 _RESULT_FIELDS = ("result.label", "result.status", "result.distance")
 
 
@@ -154,22 +156,22 @@ class _Comparison:
     def __init__(self, model: Model, session: Session, report: Report) -> None:
         self.model, self.session, self.report = model.copy(), session, report
         nothing = np.zeros(_width(model), model.front.input_type).tobytes()
-        self._compare("init", Call(INIT, 0, nothing, timed=False), (0, 0, 0), model.state)
+        replies = session.answer([Call(INIT, 0, nothing, timed=False)])
+        self._compare("init", replies, (0, 0, 0), model.state)
 
     def run(self, steps: Steps, title: str, timed: int) -> None:
         """Compare steps, and report the cost of about `timed` of each verb if that is not 0."""
-        inputs = _padded(self.model, steps.inputs)
-        chosen = _spread_over(steps.verbs, timed)
+        verbs, inputs = steps.verbs.tolist(), map(bytes, _padded(self.model, steps.inputs))
+        chosen = _spread_over(steps.verbs, timed).tolist()
+        calls = map(Call, verbs, steps.arguments.tolist(), inputs, repeat(b""), chosen)
+        replies = self.session.answer(list(calls))
         costs, results = defaultdict(list), []
         for step, (result, state) in enumerate(self._expected(steps)):
-            verb = Verb(steps.verbs[step])
-            call = Call(verb, steps.arguments[step], inputs[step].tobytes(), timed=chosen[step])
-            reply = self._compare(
-                f"step {step + 1} of {title} ({verb.name.lower()})", call, result, state
-            )
+            verb = _VERB_NAMES[verbs[step]]
+            reply = self._compare(f"step {step + 1} of {title} ({verb})", replies, result, state)
             results.append(reply.result)
             if reply.cost is not None:
-                costs[verb.name.lower()].append(reply.cost)
+                costs[verb].append(reply.cost)
         if timed:
             self.report.results = np.array(results)
             self.report.timings |= {verb: _timing(cost) for verb, cost in costs.items()}
@@ -179,16 +181,19 @@ class _Comparison:
         model, costs = self.model, []
         feeder = window.feeder(model.buffer[model.layout.window_start :])
         counted = max(timed, window.length + 2 * window.hop) if timed else 0
-        for step, sample in enumerate(_padded(model, samples.values)):
-            calls = [(FEED, Samples(samples.values[step : step + 1], np.array([False])))]
-            if samples.ends[step]:
-                calls.append((END, Samples(samples.values[:0], np.array([True]))))
-            for verb, given in calls:
-                ready = len(window.cut(given, feeder)[0])
-                call = Call(verb, 0, sample.tobytes(), timed=step < counted)
-                where = f"sample {step + 1} of {title} ({'feed' if verb == FEED else 'end'})"
-                cost = self._compare(where, call, (0, ready, 0), model.state).cost
-                costs += [] if cost is None else [cost]
+        calls = [
+            (step, Call(verb, 0, sample.tobytes(), timed=step < counted))
+            for step, sample in enumerate(_padded(model, samples.values))
+            for verb in ([FEED, END] if samples.ends[step] else [FEED])
+        ]
+        replies = self.session.answer([call for _, call in calls])
+        for step, call in calls:
+            fed = call.verb == FEED
+            given = Samples(samples.values[step : step + fed], np.array([not fed]))
+            ready = len(window.cut(given, feeder)[0])
+            where = f"sample {step + 1} of {title} ({'feed' if fed else 'end'})"
+            cost = self._compare(where, replies, (0, ready, 0), model.state).cost
+            costs += [] if cost is None else [cost]
         if timed and costs:
             self.report.timings["feed"] = _timing(costs)
 
@@ -200,8 +205,10 @@ class _Comparison:
                 map(tuple, trace.results.tolist()), map(bytes, trace.states), strict=True
             )
 
-    def _compare(self, where: str, call: Call, result: tuple[int, ...], state: bytes) -> Reply:
-        reply = _call(self.session, call, where)
+    def _compare(
+        self, where: str, replies: Iterator[Reply], result: tuple[int, ...], state: bytes
+    ) -> Reply:
+        reply = _next(replies, where)
         for name, ours, theirs in zip(_RESULT_FIELDS, result, reply.result, strict=True):
             if ours != theirs:
                 raise _differs(where, name, theirs, ours)
@@ -219,7 +226,8 @@ def _compare_floats(model: Model, session: Session, report: Report) -> None:
     costs = []
     for step, ours in enumerate(_padded(model, front.from_float(values))):
         where = f"row {step + 1} of the extreme floats"
-        reply = _call(session, Call(CONVERT, 0, bytes(ours.nbytes), values[step].tobytes()), where)
+        call = Call(CONVERT, 0, bytes(ours.nbytes), values[step].tobytes())
+        reply = _next(session.answer([call]), where)
         theirs = np.frombuffer(reply.inputs, front.input_type)
         for i in np.flatnonzero(ours != theirs):
             raise _differs(where, f"x[{i}]", theirs[i], ours[i])
@@ -235,7 +243,7 @@ def _compare_texts(coding: Coding, size: int, session: Session, report: Report) 
     for text in stress.extreme_texts(coding, FLOAT_ROWS):
         where, fits = f"the text {text!r}", not any(coding.faults([text]))
         call = Call(CONVERT, 0, bytes(2 * coding.inputs), text.encode().ljust(size, b"\0"))
-        reply = _call(session, call, where)
+        reply = _next(session.answer([call]), where)
         if reply.result[1] != fits:
             raise _differs(where, "the answer", reply.result[1], fits)
         if fits:
@@ -248,9 +256,9 @@ def _compare_texts(coding: Coding, size: int, session: Session, report: Report) 
         report.timings["from_text"] = _timing(costs)
 
 
-def _call(session: Session, call: Call, where: str) -> Reply:
+def _next(replies: Iterator[Reply], where: str) -> Reply:
     try:
-        return session.call(call)
+        return next(replies)
     except Stopped as error:
         raise _Mismatch(f"At {where}, the C stopped: {error}") from error
 

@@ -58,11 +58,18 @@ class _Process:
             if time.monotonic() > self.deadline:
                 self.child.kill()
 
-    def call(self, call: Call) -> Reply:
-        self.deadline = time.monotonic() + PATIENCE
-        with suppress(OSError):  # a dead process shows below, as a short reply
-            self.requests.write(pack(call) + call.floats)
+    def answer(self, calls: Sequence[Call]) -> Iterator[Reply]:
+        """A thread sends them all, since waiting for each reply takes far longer than its step."""
+        threading.Thread(target=self._send, args=[calls], daemon=True).start()
+        return map(self._receive, calls)
+
+    def _send(self, calls: Sequence[Call]) -> None:
+        with suppress(OSError, ValueError):  # a dead process shows as a short reply
+            self.requests.write(b"".join(pack(call) + call.floats for call in calls))
             self.requests.flush()
+
+    def _receive(self, call: Call) -> Reply:
+        self.deadline = time.monotonic() + PATIENCE
         state_start = REPLY.size + len(call.inputs)
         reply = self.replies.read(state_start + self.state_size)
         self.deadline = float("inf")

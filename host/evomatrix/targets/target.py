@@ -2,7 +2,7 @@
 
 import struct
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +41,8 @@ class Reply(NamedTuple):
 class Session(Protocol):
     """A running harness."""
 
-    def call(self, call: Call) -> Reply: ...
+    def answer(self, calls: Sequence[Call]) -> Iterator[Reply]:
+        """Make the calls in order. It may run ahead of the replies that have been taken."""
 
     def peak_stack(self) -> int | None: ...
 
@@ -86,7 +87,10 @@ class Chip(ABC):
     def peak_stack(self) -> int:
         return len(self.read(self.stack.start, len(self.stack)).lstrip(PAINT))
 
-    def call(self, call: Call) -> Reply:
+    def answer(self, calls: Sequence[Call]) -> Iterator[Reply]:
+        return map(self._call, calls)
+
+    def _call(self, call: Call) -> Reply:
         at = self.image.symbols
         self.write(at["call"], pack(call))
         if call.floats:
