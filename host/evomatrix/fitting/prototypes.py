@@ -50,7 +50,8 @@ def _centres(x: Array, count: int, rng: np.random.Generator) -> Array:
 
 
 def sums_by(x: Array, groups: Array, count: int) -> Array:
-    return np.column_stack([np.bincount(groups, column, count) for column in x.T])
+    places = np.add.outer(groups.astype(np.intp) * x.shape[1], np.arange(x.shape[1]))
+    return np.bincount(places.ravel(), x.ravel(), count * x.shape[1]).reshape(count, -1)
 
 
 def spreads_of(levels: Array, rows: Array, count: int) -> Array:
