@@ -23,7 +23,7 @@ from evomatrix.virtual.sim import build_model
 from evomatrix.virtual.sketch import build_sketch
 
 LESSONS = Form(Shape(4, 3, 2), Shape(100, 6, 2))  # ten times either still fits an Uno
-WATCHED = 40  # vectors, which `monitor` shows in a second
+WATCHED = 40  # vectors, of which the example sketch reads ten a second
 JOBS = [
     "sim m.evm",
     "flash m.evm --board uno",
