@@ -62,6 +62,16 @@ def test_a_false_header_with_a_true_checksum_is_refused(saved, change):
         evomatrix.load(saved)
 
 
+@pytest.mark.parametrize(
+    ("name", "params"), [("art2", {"faint": 255}), ("routed-forest", {"doubtful": 256})]
+)
+def test_parameters_whose_c_would_not_compile_are_refused(name, params, tmp_path):
+    evomatrix.save(specimen(name), tmp_path / "m.evm")
+    forge(tmp_path / "m.evm", lambda header: header["params"].update(params))
+    with pytest.raises(EvomatrixError, match="damaged"):
+        evomatrix.load(tmp_path / "m.evm")
+
+
 def test_a_state_that_points_outside_its_arrays_is_refused(tmp_path):
     model = specimen("evolutive")
     model.view.label[0] = 200

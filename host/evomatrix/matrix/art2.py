@@ -115,7 +115,7 @@ class Art2(resonance.Resonance):
     params: ClassVar = {
         **loop.PARAMS,
         "rate": Param(0, 255, "256ths that a vector moves its template"),
-        "faint": Param(0, LENGTH, "a normalised cell up to this is noise"),
+        "faint": Param(0, LENGTH - 1, "a normalised cell up to this is noise"),
     }
     options: ClassVar = {
         "rows": growing.ROWS,

@@ -197,7 +197,8 @@ class Routed(FittedKind):
 
     def accepts(self, params: Params) -> bool:
         inputs = params["inputs"]
-        return params["features"] % GROUP == 0 and params["width"] == inputs + -inputs % GROUP
+        grouped = params["features"] % GROUP == 0 and params["width"] == inputs + -inputs % GROUP
+        return grouped and params["doubtful"] <= params["rows"]
 
     def is_sound(self, m: View) -> bool:
         in_range = (m.cells <= TOP).all() and (m.label < m.classes).all() and (m.bits <= 30).all()
