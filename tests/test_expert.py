@@ -273,3 +273,11 @@ def test_a_bad_case_changes_nothing(pump, words, cause):
 def test_other_kinds_cannot_be_asked():
     with pytest.raises(EvomatrixError, match="Only an expert"):
         evomatrix.ask(specimen("evolutive"), ["x0"])
+
+
+def test_a_message_shows_a_files_control_codes_as_text(tmp_path):
+    (tmp_path / "rules.csv").write_text('diagnosis,noise,heat\n"worn\nout\x1b[2J",loud,1\n')
+    said = refused(
+        "new", "--kind", "expert", "--table", tmp_path / "rules.csv", "-o", tmp_path / "m"
+    )
+    assert r"worn\nout" in said and "\x1b" not in said

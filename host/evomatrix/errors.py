@@ -1,5 +1,6 @@
 """The error and the warning that mean "not a bug", and help in wording them."""
 
+import re
 import sys
 import traceback
 import warnings
@@ -31,6 +32,10 @@ class EvomatrixError(Exception):
 
     The message is one sentence that names the cause and, where there is one, the fix.
     """
+
+    def __str__(self) -> str:
+        """On one line, and with no control codes, whatever text from a file it quotes."""
+        return re.sub("[\0-\x1f\x7f-\x9f]", lambda code: repr(code[0])[1:-1], super().__str__())
 
 
 class EvomatrixWarning(UserWarning):
