@@ -25,7 +25,7 @@ from evomatrix.model.steps import Steps
 from evomatrix.targets.stress import extreme_steps, ordinary_inputs
 from signal_support import recordings
 from specimens import first_specimen, specimen
-from store_bench import SCHEMES, Bench, memory_of, small_store
+from store_bench import SCHEMES, Bench, small_store
 from support import blobs
 
 FOLDER = Path(__file__).parent / "format_1"
@@ -80,7 +80,7 @@ def _write(folder, model):
     if not model.frozen and folder.name in KINDS:
         *earlier, learned = _two_lessons(model)
         record |= {
-            "saved_crc": zlib.crc32(memory_of(learned)),
+            "saved_crc": zlib.crc32(learned.memory),
             "saved_said": answers(learned, inputs),
             "stores": _write_boards(folder, model, [*earlier, learned]),
         }
@@ -99,7 +99,7 @@ def _two_lessons(model):
         after = grown[-1].copy()
         after.run(steps[step : step + 1])
         after.buffer[model.layout.memory.size :] = model.buffer[model.layout.memory.size :]
-        if memory_of(after) != memory_of(grown[-1]) and len(grown) < 3:
+        if after.memory != grown[-1].memory and len(grown) < 3:
             grown.append(after)
     assert len(grown) == 3, f"{model} learns nothing"
     return grown[1:]
@@ -113,7 +113,7 @@ def _write_boards(folder, model, lessons):
         store = small_store(model, scheme)
         with closing(Bench(folder.parent, model, store, flags=())) as bench:
             for learned in lessons:
-                bench.change(memory_of(learned))
+                bench.change(learned.memory)
                 assert bench.save()
             scheme = bench.geometry.scheme
             # A journal's record matters only if the power went while it was being applied.

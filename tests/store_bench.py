@@ -52,10 +52,6 @@ def lessons(model, rows):
     return [state[: model.layout.memory.size].tobytes() for state in trace.states]
 
 
-def memory_of(model):
-    return model.buffer[: model.layout.memory.size].tobytes()
-
-
 def with_memory(model, memory):
     copy = model.copy()
     copy.buffer[: len(memory)] = np.frombuffer(memory, np.uint8)

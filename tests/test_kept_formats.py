@@ -14,7 +14,7 @@ from evomatrix.model.kinds import KINDS
 from evomatrix.model.store import Store
 from fuzzing import header_and_state
 from kept_formats import FOLDER, answers
-from store_bench import Bench, memory_of, with_memory
+from store_bench import Bench, with_memory
 
 RECORDS = {path.parent.name: json.loads(path.read_bytes()) for path in FOLDER.glob("*/record.json")}
 BOARDS = [(name, scheme) for name in sorted(RECORDS) for scheme in RECORDS[name].get("stores", ())]
@@ -43,7 +43,7 @@ def test_a_model_file_opens_whole(name):
     assert answers(model, record["inputs"]) == record["said"]
     if "stores" in record:
         restored = backups.restore(model, FOLDER / name / "backup.state")
-        assert zlib.crc32(memory_of(restored)) == record["saved_crc"]
+        assert zlib.crc32(restored.memory) == record["saved_crc"]
 
 
 @pytest.mark.parametrize(("name", "scheme"), BOARDS)

@@ -21,7 +21,6 @@ from store_bench import (
     Bench,
     exported,
     lessons,
-    memory_of,
     with_memory,
     write_c,
 )
@@ -116,7 +115,7 @@ def test_a_year_of_saving_every_sample_leaves_nine_more(tmp_path, store, why):
     wear = bench.live(samples, every, why)
     credit = 0 if why == DRIFT else 0.02 * store.endurance
     assert 0.01 * store.endurance < wear - credit < 0.09 * store.endurance
-    bench.change(memory_of(model))
+    bench.change(model.memory)
     bench.request(FORCED)
     bench.poll(5000)
     assert not bench.unsaved
@@ -145,7 +144,7 @@ def test_another_models_state_is_never_taken_for_ones_own(bench_for, name):
     refitted = with_memory(model, lessons(model.copy(), [500])[0])
     assert refitted.fingerprint == model.fingerprint
     other = bench_for(name, refitted)
-    assert other.boot(mine.image) == memory_of(refitted)
+    assert other.boot(mine.image) == refitted.memory
     assert not other.found
     other.change(memory)
     assert other.save()
@@ -166,7 +165,7 @@ def test_the_stamp_follows_scales_and_not_names():
 def test_the_bytes_are_as_documented(bench_for, name):
     """Format 1, built here from docs/storage.md. Every later release must load these."""
     bench, model = bench_for(name), exported()
-    stamp = zlib.crc32(struct.pack("<HI", 1, model.fingerprint) + memory_of(model))
+    stamp = zlib.crc32(struct.pack("<HI", 1, model.fingerprint) + model.memory)
     memory = lessons(model, slice(12, 50))[-1]
 
     def crc(start):

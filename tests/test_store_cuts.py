@@ -20,7 +20,6 @@ from store_bench import (
     applied,
     exported,
     lessons,
-    memory_of,
     real_data,
     with_memory,
 )
@@ -64,7 +63,7 @@ def newcomer(model, count):
     memories = []
     for values in real_data()[0][:count]:
         model.learn(values[::-1], "upside down")
-        memories.append(memory_of(model))
+        memories.append(model.memory)
     return memories
 
 
@@ -77,7 +76,7 @@ def test_uno_default_is_journalled_and_about_850_bytes(benches):
 @pytest.mark.parametrize("name", ["copies", "nvs", "esp8266", "rp2040", "mbed"])
 def test_any_backlog_is_saved_whole_from_the_first_save_on(benches, name):
     bench, rng, model = benches(name), random.Random(1), exported()
-    old, count = memory_of(model), 0
+    old, count = model.memory, 0
     for start in range(12, 1212, 120):
         new = lessons(model, slice(start, start + 120))[-1]
         count += save_whole(bench, old, new, rng)
@@ -87,7 +86,7 @@ def test_any_backlog_is_saved_whole_from_the_first_save_on(benches, name):
 
 def test_each_step_is_saved_whole_on_an_uno(benches):
     bench, rng, model = benches("journal"), random.Random(2), exported()
-    first = memory_of(model)
+    first = model.memory
     old = lessons(model, slice(12, 900))[-1]
     count, merges = save_whole(bench, first, old, rng), 0
     for new in newcomer(model, 40) + lessons(model, slice(900, 970)):
@@ -96,7 +95,7 @@ def test_each_step_is_saved_whole_on_an_uno(benches):
         count += save_whole(bench, old, new, rng)
         old = new
     model.forget("3")
-    count += save_whole(bench, old, memory_of(model), rng)
+    count += save_whole(bench, old, model.memory, rng)
     assert merges > 0
     assert count >= 4000
 
@@ -107,7 +106,7 @@ def test_the_tightest_journal_holds_any_step_of_any_kind(tmp_path, name):
     stores = (replace(STORES["journal"], size=size) for size in range(16, 20_000))
     store = next(store for store in stores if store.holds(model.kind, model.params))
     bench = Bench(tmp_path, model.copy(), store, flags=["-O1"])
-    old = memory_of(model)
+    old = model.memory
     for state in model.run(extreme_steps(model, 250), keep_states=True).states:
         new = state[: len(old)].tobytes()
         save_whole(bench, old, new, rng, every=7)
@@ -145,14 +144,14 @@ def backlogs():
     for name in "0123":
         model.forget(name)
     model.learn(values[:300], np.char.add("new", (labels[:300].astype(int) % 5).astype(str)))
-    yield memory_of(model)
+    yield model.memory
     # A pushed state may have the same classes in other rows.
     for field in (model.view.label, model.view.count, model.view.spread, model.view.cells):
         field[:] = np.roll(field, 17, axis=0)
-    yield memory_of(model)
+    yield model.memory
     model.run(Steps.of(Verb.FORGET, np.zeros((16, 16)), np.arange(16)))
     model.learn(values[:200], ["last"] * 200)
-    yield memory_of(model)
+    yield model.memory
 
 
 def test_a_backlog_on_an_uno_goes_row_by_row_and_loses_no_class(benches):
@@ -186,7 +185,7 @@ def test_a_row_is_reused_only_after_the_row_it_was_merged_into_is_safe(benches):
     for m in (state.view for state in states):
         for field in (m.label, m.count, m.spread, m.cells):
             field[:] = field[order]
-    old, new = map(memory_of, states)
+    old, new = (state.memory for state in states)
     bench.change(old)
     bench.save()
     bench.boot()
@@ -227,7 +226,7 @@ def test_cuts_during_recovery_and_the_next_save(benches, name):
 def test_learning_during_a_save(benches, name, why):
     """Steps come every 10 ms and never pause. Saves still end, and each stall is bounded."""
     bench, model = benches(name), exported()
-    states = [memory_of(model)]
+    states = [model.memory]
     for turn, memory in enumerate(lessons(model, slice(12, 412))):
         states.append(memory)
         bench.change(memory, why)

@@ -72,7 +72,7 @@ def export(
     record.write(name, model)
     edited = [path for path in project.users if path.endswith(_CODE) and record.is_edited(path)]
     if edited and _inputs(earlier.get(name, model)) != _inputs(model):
-        _warn(f"The model takes other inputs than before; match {folder / edited[0]} to {name}.h.")
+        warn(f"The model takes other inputs than before; match {folder / edited[0]} to {name}.h.")
     if last and last.board.store:
         _warn_of_stranded_lessons(earlier, name, model, last.board.store)
     return written
@@ -90,12 +90,12 @@ def _warn_of_stranded_lessons(
     """The new firmware may not find what a board saved under the old, and only `flash` looks."""
     learners = sorted(other for other, known in earlier.items() if not known.frozen)
     if name in learners and Geometry.stamp(earlier[name]) != Geometry.stamp(model):
-        _warn(
+        warn(
             f"{name}.c holds another model than before, so a board will drop its own "
             "lessons; `pull` them first, or upload with `flash`, which backs them up."
         )
     elif learners and name not in learners and not model.frozen and store.driver != "nvs":
-        _warn(
+        warn(
             f"This moves the store of {' and '.join(learners)}, so a board would drop its lessons; "
             "upload with `flash`, which carries them over, or `pull` before and `push` after."
         )
@@ -128,7 +128,7 @@ def _choose_board(model: Model, format: str, board: Board | None, last: Record |
 def _usual_board(model: Model, usual: Board) -> Board:
     """With no board named, a model too large for the usual one's store goes without a store."""
     if not can_save(model, usual):
-        _warn(
+        warn(
             f"The {usual.title} cannot save this model's {model.layout.state_size:,} B, so this "
             "project forgets its lessons at each reset; give --board for one that saves them."
         )
@@ -165,14 +165,14 @@ def _update(record: Record, project: Project) -> list[Path]:
     if "platformio.ini" in project.users.keys() - fresh.keys():
         settings = folder / "platformio.ini"
         if f"[env:{board.name}]".encode() not in read_bytes(settings):
-            _warn(f"{settings} has no [env:{board.name}]; `flash` will build its default.")
+            warn(f"{settings} has no [env:{board.name}]; `flash` will build its default.")
     edited = [path for path in project.generated if path in record.checksums]
     for path in filter(record.is_edited, edited):
         content = read_bytes(folder / path)
         aside = folder / f"{path}.{checksum(content):08x}.edited"
         write_atomically(aside, content)
         (folder / path).unlink()
-        _warn(f"Each export replaces {folder / path}; your version is now {aside.name}.")
+        warn(f"Each export replaces {folder / path}; your version is now {aside.name}.")
     written = _write(folder, project.generated, fresh)
     for path, text in (project.generated | fresh).items():
         record.checksums[path] = checksum(text.encode())
@@ -190,7 +190,3 @@ def _write(folder: Path, generated: dict[str, str], users: dict[str, str]) -> li
     for path, text in files.items():
         write_atomically(path, text.encode())
     return list(files)
-
-
-def _warn(message: str) -> None:
-    warn(message)

@@ -121,8 +121,7 @@ class Geometry:
     @staticmethod
     def stamp(model: "Model") -> int:
         """Ties a saved state to the exported one that it grew from, so a refit starts afresh."""
-        exported = model.memory
-        return zlib.crc32(struct.pack("<HI", VERSION, model.fingerprint) + exported)
+        return zlib.crc32(struct.pack("<HI", VERSION, model.fingerprint) + model.memory)
 
 
 def _pace(store: Store, saves: int, waits: int = 0) -> Numbers:

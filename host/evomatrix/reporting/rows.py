@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evomatrix.fitting.frozen.examples import places_among_equals
 from evomatrix.network.threshold import Threshold
 from evomatrix.reporting.figures import label
 from evomatrix.reporting.pictures import MAX_ROWS_SHOWN, lines, picture_shape, tiles
@@ -94,6 +95,6 @@ def _chosen(study: Study, rows: Points) -> Points:
     """Every class's heaviest row, then every class's second, and so on; grouped by class."""
     numbers = study.numbered(rows.names)
     order = np.lexsort((-rows.counts, numbers))
-    ranks = np.arange(len(order)) - np.searchsorted(numbers[order], numbers[order])
+    ranks = places_among_equals(numbers[order])
     kept = order[np.sort(np.argsort(ranks, kind="stable")[:MAX_ROWS_SHOWN])]
     return Points(*(part[kept] for part in rows))

@@ -115,7 +115,7 @@ def _that_fit(found: list[Family], models: Sequence[Model]) -> list[Family]:
         )
     spare.sort(key=lambda family: int(_pooled(family, models)["count"].sum()))
     left_out = {family[0] for family in spare[: len(found) - most]}
-    _warn(f"Left out the {len(left_out)} least seen untaught classes, as a model holds {most}.")
+    warn(f"Left out the {len(left_out)} least seen untaught classes, as a model holds {most}.")
     return [family for family in found if family[0] not in left_out]
 
 
@@ -151,12 +151,8 @@ def _names(found: list[Family]) -> list[str | None]:
     for model, number, name in named:
         if names.get(number) != name:
             now = repr(names[number]) if number in names else "unnamed, as another has that name"
-            _warn(f"The class that model {model + 1} calls {name!r} is now {now}.")
+            warn(f"The class that model {model + 1} calls {name!r} is now {now}.")
     return [names.get(number) for number in range(len(found))]
-
-
-def _warn(message: str) -> None:
-    warn(message)
 
 
 def _joined(tables: Sequence[Table]) -> Table:
